@@ -1,0 +1,1 @@
+//! Fits one linear threshold unit to given inputs.

@@ -7,7 +7,11 @@ use scale_core::{Attributes, Data, DataBuilder, Example, Label, Name, Origin, Qu
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::Error;
+use crate::{Error, Format};
+
+/// The format.
+pub const FORMAT: Format =
+    Format { name: "jsonl", recognises: |_| true, read: |request| Ok(read(&request.paths)?.into()) };
 
 type Map<T> = BTreeMap<Name, T>;
 

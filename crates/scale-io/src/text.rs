@@ -1,0 +1,40 @@
+//! Opens files as text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Error;
+
+/// Whether a path stands for standard input.
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The bytes of a file, or of standard input for `-`, without a byte-order mark. Marked UTF-16 comes as UTF-8.
+pub fn open(path: &Path) -> Result<impl Read + Send + use<>, Error> {
+    let bytes: Box<dyn Read + Send> = match is_standard_input(path) {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(|cause| Error::in_file(path, cause))?),
+    };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// The whole text of a file, or of standard input for `-`.
+pub fn read(path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+    String::from_utf8(bytes).map_err(|fault| {
+        let before = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
+        Error::at_line(path, 1 + memchr::memchr_iter(b'\n', before).count(), NOT_UTF8)
+    })
+}
+
+/// Whether the path ends in one of `extensions`, in any letter case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text: save the file as UTF-8";

@@ -1,0 +1,39 @@
+//! The options that say how to read data, and reading it.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use scale::Model;
+use scale_io::{Dataset, FORMATS, Format, Purpose, Request};
+
+use crate::terminal;
+
+/// How to read the data of any subcommand.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// The format of the data [default: follows from the path]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    input_format: Option<Format>,
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(FORMATS.iter().map(|format| format.name))
+        .try_map(|name| Format::named(&name).ok_or("there is no such format"))
+}
+
+impl Reading {
+    /// Reads data the way that the model's training data was read.
+    pub fn read(&self, paths: &[PathBuf], model: &Model, purpose: Purpose) -> anyhow::Result<Dataset> {
+        self.fulfil(Request { schema: model.schema().clone(), ..Request::new(paths, purpose) })
+    }
+
+    /// Reads data, and says aloud what the reader inferred.
+    pub fn fulfil(&self, request: Request) -> anyhow::Result<Dataset> {
+        let dataset = Request { format: self.input_format, ..request }.read()?;
+        dataset.notes.iter().for_each(terminal::note);
+        let data = &dataset.data;
+        let (scenes, concepts, examples) = (data.world.scene_count(), data.concepts.len(), data.example_count());
+        tracing::info!(scenes, concepts, examples, "read the data");
+        Ok(dataset)
+    }
+}

@@ -1,1 +1,5 @@
 //! Proposes and ranks inputs.
+
+mod detection;
+
+pub use detection::{Detection, Detector};

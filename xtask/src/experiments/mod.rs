@@ -1,0 +1,34 @@
+//! The experiments: one module each, with `pub struct Args` for its own options and
+//! `pub fn run(&Args, &Options, &mut Report) -> anyhow::Result<()>`.
+
+use crate::{Options, Report};
+
+mod paper;
+
+/// Makes a subcommand of each `Variant(module): "what it shows"`.
+macro_rules! experiments {
+    ($($variant:ident($module:ident): $about:literal,)*) => {
+        /// An experiment with its own options.
+        #[derive(clap::Subcommand)]
+        pub enum Experiment {
+            $(#[doc = $about] $variant($module::Args),)*
+        }
+
+        impl Experiment {
+            /// Runs it, printing its results, and saves them.
+            pub fn run(&self, options: &Options) -> anyhow::Result<()> {
+                match self {
+                    $(Experiment::$variant(args) => {
+                        let mut report = Report::new($about, options.folder(stringify!($module)))?;
+                        $module::run(args, options, &mut report)?;
+                        report.save()
+                    })*
+                }
+            }
+        }
+    };
+}
+
+experiments! {
+    Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",
+}

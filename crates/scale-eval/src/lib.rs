@@ -1,1 +1,5 @@
 //! Evaluates a network.
+
+mod top_down;
+
+pub use top_down::TopDown;

@@ -1,0 +1,296 @@
+//! Evaluates one tuple at a time, from a concept down to the attributes and facts that it needs.
+
+mod narrow;
+mod search;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use scale_core::{Atom, Choice, Code, Column, ConceptId, Definition, Feature, Network, Number, ObjectId, Predicate};
+use scale_core::{Property, Quantified, Quantity, SceneId, Term, UNKNOWN, Unit, Var, World};
+use smallvec::SmallVec;
+
+/// How many concepts may wait on the call stack. Deeper ones wait on the heap.
+const MAX_NESTING: u32 = 48;
+
+/// How many answers are remembered from one question to the next.
+const MAX_REMEMBERED: usize = 1 << 20;
+
+/// Stands for a variable that has no object yet.
+const UNBOUND: ObjectId = ObjectId::MAX;
+
+type Objects = SmallVec<[ObjectId; 6]>;
+
+/// Answers questions about single tuples, and remembers what it found on the way. Making one costs nothing.
+///
+/// ```
+/// use scale_core::{Concept, DataBuilder, Domain, Feature, Network, Predicate, Scene, Unit, Var};
+/// use scale_eval::TopDown;
+///
+/// let mut family = Scene::new("family");
+/// family.fact("parent", ["ann", "bob"]);
+/// let mut builder = DataBuilder::new();
+/// builder.scene(family);
+/// let world = builder.finish()?.world;
+///
+/// let parent = Feature::atom(Predicate::Fact("parent".into()), [Var::Arg(0), Var::Local(0)]);
+/// let unit = Unit::all([(Feature::exists(vec![Domain::Anything], parent, true), true)]);
+/// let mut network = Network::default();
+/// let has_child = network.push(Concept::new("has_child", vec![Domain::Anything], unit));
+///
+/// let ann = world.object(0, &"ann".into()).unwrap();
+/// assert_eq!(TopDown::new(&world, &network).answer(has_child, 0, &[ann]), 1);
+/// # Ok::<(), scale_core::DataError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TopDown<'a> {
+    world: &'a World,
+    network: &'a Network,
+    answers: FxHashMap<Goal, u32>,
+    reaches: FxHashMap<(Predicate, ObjectId), Arc<FxHashMap<ObjectId, ObjectId>>>,
+    nesting: u32,
+    evaluations: u64,
+}
+
+/// A concept asked of one tuple.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Goal {
+    concept: ConceptId,
+    scene: SceneId,
+    args: Objects,
+}
+
+/// A result, or a goal too deep for the call stack, which must be settled before trying again.
+type Attempt<T> = Result<T, Box<Goal>>;
+
+/// The objects that a feature's variables stand for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Binding<'b> {
+    pub scene: SceneId,
+    pub args: &'b [ObjectId],
+    pub locals: &'b [ObjectId],
+}
+
+impl<'b> Binding<'b> {
+    pub fn new(scene: SceneId, args: &'b [ObjectId]) -> Binding<'b> {
+        Binding { scene, args, locals: &[] }
+    }
+
+    pub fn object(&self, var: Var) -> ObjectId {
+        match var {
+            Var::Arg(at) => self.args[at as usize],
+            Var::Local(at) => self.locals[at as usize],
+        }
+    }
+
+    /// The objects in an atom's places, unless it names a constant that the scene lacks.
+    pub fn fill(&self, world: &World, atom: &Atom) -> Option<Objects> {
+        let object = |term: &Term| match term {
+            Term::Var(var) => Some(self.object(*var)),
+            Term::Constant(name) => world.object(self.scene, name),
+        };
+        atom.terms.iter().map(object).collect()
+    }
+
+    /// A property's column and its code there, unless it is unknown.
+    pub fn cell<'w>(&self, world: &'w World, property: &Property) -> Option<(&'w Column, Code)> {
+        let column = world.column(property)?;
+        let code = column.code(property.var().map_or(self.scene, |var| self.object(var)));
+        (code != UNKNOWN).then_some((column, code))
+    }
+
+    fn number(&self, world: &World, property: &Property) -> Option<Number> {
+        self.cell(world, property).and_then(|(column, code)| column.decode_number(code))
+    }
+}
+
+impl<'a> TopDown<'a> {
+    /// An evaluator of a network without cycles.
+    pub fn new(world: &'a World, network: &'a Network) -> TopDown<'a> {
+        let (answers, reaches) = Default::default();
+        TopDown { world, network, answers, reaches, nesting: 0, evaluations: 0 }
+    }
+
+    /// A concept's answer: 0 or 1 for a unit, the value's index for a choice.
+    pub fn answer(&mut self, concept: ConceptId, scene: SceneId, args: &[ObjectId]) -> u32 {
+        self.settle(|this| this.ask(Goal { concept, scene, args: args.into() }))
+    }
+
+    /// Whether a feature holds of `args`.
+    pub fn holds(&mut self, feature: &Feature, scene: SceneId, args: &[ObjectId]) -> bool {
+        self.holds_at(feature, Binding::new(scene, args))
+    }
+
+    /// A unit's sum less its threshold.
+    pub fn margin(&mut self, unit: &Unit, scene: SceneId, args: &[ObjectId]) -> i64 {
+        self.settle(|this| this.try_margin(unit, Binding::new(scene, args)))
+    }
+
+    /// A weighted sum, unless it is unknown.
+    pub fn sum(&mut self, sum: &[(i64, Quantity)], scene: SceneId, args: &[ObjectId]) -> Option<Number> {
+        self.sum_at(sum, Binding::new(scene, args))
+    }
+
+    /// Up to `limit` bindings of the local variables that count: the witnesses of ∃, or the counterexamples of ∀.
+    pub fn witnesses(
+        &mut self,
+        quantified: &Quantified,
+        scene: SceneId,
+        args: &[ObjectId],
+        limit: usize,
+    ) -> Vec<Vec<ObjectId>> {
+        let mut found = self.settle(|this| {
+            let mut found = Vec::new();
+            this.search(quantified, Binding::new(scene, args), &mut |locals| {
+                found.push(locals.to_vec());
+                found.len() >= limit
+            })?;
+            Ok(found)
+        });
+        found.truncate(limit);
+        found
+    }
+
+    /// How many times a feature has been tested on a tuple.
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    pub(crate) fn holds_at(&mut self, feature: &Feature, at: Binding) -> bool {
+        self.settle(|this| this.test(feature, at))
+    }
+
+    pub(crate) fn sum_at(&mut self, sum: &[(i64, Quantity)], at: Binding) -> Option<Number> {
+        self.settle(|this| this.try_sum(sum, at))
+    }
+
+    /// Repeats an attempt until every goal that it waits for is remembered.
+    fn settle<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Attempt<T>) -> T {
+        if self.answers.len() > MAX_REMEMBERED {
+            self.answers.clear();
+        }
+        let mut waiting: Vec<Goal> = Vec::new();
+        loop {
+            let outcome = match waiting.last() {
+                Some(goal) => self.ask(goal.clone()).map(|_| None),
+                None => attempt(self).map(Some),
+            };
+            match outcome {
+                Ok(Some(result)) => return result,
+                Ok(None) => drop(waiting.pop()),
+                Err(deeper) => waiting.push(*deeper),
+            }
+        }
+    }
+
+    fn ask(&mut self, goal: Goal) -> Attempt<u32> {
+        if let Some(&answer) = self.answers.get(&goal) {
+            return Ok(answer);
+        }
+        if self.nesting == MAX_NESTING {
+            return Err(Box::new(goal));
+        }
+        self.nesting += 1;
+        let answer = self.decide(&self.network[goal.concept].definition, Binding::new(goal.scene, &goal.args));
+        self.nesting -= 1;
+        answer.inspect(|&answer| _ = self.answers.insert(goal, answer))
+    }
+
+    fn decide(&mut self, definition: &Definition, at: Binding) -> Attempt<u32> {
+        match definition {
+            Definition::Unit(unit) => self.fires(unit, at).map(u32::from),
+            Definition::Choice(choice) => (choice.units.iter().map(|unit| self.try_margin(unit, at)))
+                .process_results(|margins| Choice::winner(margins).0),
+        }
+    }
+
+    /// Reads inputs only until the rest cannot change the answer, and those that search last.
+    fn fires(&mut self, unit: &Unit, at: Binding) -> Attempt<bool> {
+        let (mut needed, mut slack) = (unit.threshold - unit.lowest_sum(), unit.highest_sum() - unit.threshold);
+        let inputs = |late| unit.inputs.iter().filter(move |input| matches!(input.feature, Feature::Exists(_)) == late);
+        for input in inputs(false).chain(inputs(true)) {
+            if needed <= 0 || slack < 0 {
+                break;
+            }
+            let favourable = self.test(&input.feature, at)? == (input.weight > 0);
+            *(if favourable { &mut needed } else { &mut slack }) -= i64::from(input.weight).abs();
+        }
+        Ok(needed <= 0)
+    }
+
+    fn try_margin(&mut self, unit: &Unit, at: Binding) -> Attempt<i64> {
+        unit.inputs.iter().try_fold(-unit.threshold, |margin, input| {
+            Ok(margin + i64::from(self.test(&input.feature, at)?) * i64::from(input.weight))
+        })
+    }
+
+    fn test(&mut self, feature: &Feature, at: Binding) -> Attempt<bool> {
+        self.evaluations += 1;
+        let world = self.world;
+        Ok(match feature {
+            Feature::Holds(atom) => match at.fill(world, atom) {
+                Some(args) => self.predicate(&atom.predicate, at.scene, args)?,
+                None => false,
+            },
+            Feature::Is(property, value) => at.cell(world, property).is_some_and(|(c, code)| c.encode(value) == Some(code)),
+            Feature::Unknown(property) => at.cell(world, property).is_none(),
+            Feature::Same(a, b) => match (at.cell(world, a), at.cell(world, b)) {
+                (Some((one, a)), Some((other, b))) if std::ptr::eq(one, other) => a == b,
+                (Some((one, a)), Some((other, b))) => one.decode(a) == other.decode(b),
+                _ => false,
+            },
+            Feature::Compare(sum, comparison, bound) => {
+                self.try_sum(sum, at)?.is_some_and(|total| comparison.holds(total, *bound))
+            }
+            Feature::Between(three) => match three.each_ref().map(|property| at.number(world, property)) {
+                [Some(a), Some(b), Some(c)] => a.min(c) < b && b < a.max(c),
+                _ => false,
+            },
+            Feature::Exists(quantified) => self.search(quantified, at, &mut |_| true)?,
+        })
+    }
+
+    fn predicate(&mut self, predicate: &Predicate, scene: SceneId, args: Objects) -> Attempt<bool> {
+        Ok(match predicate {
+            Predicate::Fact(name) => self.world.relations().get(name).is_some_and(|fact| fact.contains(&args)),
+            &Predicate::Concept(concept) => self.ask(Goal { concept, scene, args })? == 1,
+            &Predicate::Chosen(concept, value) => self.ask(Goal { concept, scene, args })? == value,
+            Predicate::Closure(step) => match args[..] {
+                [from, to] => self.reach(step, from)?.contains_key(&to),
+                _ => false,
+            },
+        })
+    }
+
+    fn try_sum(&mut self, sum: &[(i64, Quantity)], at: Binding) -> Attempt<Option<Number>> {
+        let mut total = Number::Whole(0);
+        for (weight, quantity) in sum {
+            let Some(number) = self.quantity(quantity, at)? else { return Ok(None) };
+            total = total.add_scaled(*weight, number);
+        }
+        Ok(Some(total))
+    }
+
+    fn quantity(&mut self, quantity: &Quantity, at: Binding) -> Attempt<Option<Number>> {
+        let number = |property| at.number(self.world, property);
+        let mut count = 0;
+        match quantity {
+            Quantity::Number(property) => return Ok(number(property)),
+            Quantity::Distance(a, b) => return Ok(number(a).zip(number(b)).map(|(a, b)| a.distance(b))),
+            Quantity::Truth(feature) => count = self.test(feature, at)?.into(),
+            Quantity::Count(quantified) => {
+                self.search(quantified, at, &mut |_| {
+                    count += 1;
+                    false
+                })?;
+            }
+            Quantity::Mappings { body, arity, among } => {
+                for args in among.iter().map(|&var| at.object(var)).permutations(usize::from(*arity)) {
+                    count += i64::from(self.test(body, Binding::new(at.scene, &args))?);
+                }
+            }
+        }
+        Ok(Some(count.into()))
+    }
+}

@@ -233,7 +233,9 @@ impl<'a> TopDown<'a> {
                 Some(args) => self.predicate(&atom.predicate, at.scene, args)?,
                 None => false,
             },
-            Feature::Is(property, value) => at.cell(world, property).is_some_and(|(c, code)| c.encode(value) == Some(code)),
+            Feature::Is(property, value) => {
+                at.cell(world, property).is_some_and(|(c, code)| c.encode(value) == Some(code))
+            }
             Feature::Unknown(property) => at.cell(world, property).is_none(),
             Feature::Same(a, b) => match (at.cell(world, a), at.cell(world, b)) {
                 (Some((one, a)), Some((other, b))) if std::ptr::eq(one, other) => a == b,

@@ -4,7 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use scale_core::{Atom, Definition, Feature, Network, ObjectId, Predicate, Property, Relation, SceneId, Term, Unit, Var, World};
+use scale_core::{
+    Atom, Definition, Feature, Network, ObjectId, Predicate, Property, Relation, SceneId, Term, Unit, Var, World,
+};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Binding, Objects, UNBOUND};
@@ -201,7 +203,8 @@ fn fact(relation: &Relation, places: &mut Places) -> Option<()> {
     let fits = |tuple: &&[ObjectId]| {
         places.iter().zip(*tuple).all(|(place, object)| place.as_ref().is_none_or(|p| p.binary_search(object).is_ok()))
     };
-    let tuples: Vec<&[ObjectId]> = objects.iter().flat_map(|&object| relation.with(place, object)).filter(fits).collect();
+    let tuples: Vec<&[ObjectId]> =
+        objects.iter().flat_map(|&object| relation.with(place, object)).filter(fits).collect();
     for (place, candidates) in places.iter_mut().enumerate() {
         *candidates = Some(sorted(tuples.iter().map(|tuple| tuple[place]).collect()));
     }

@@ -109,7 +109,12 @@ impl TopDown<'_> {
 
 impl<'a> TopDown<'a> {
     /// The candidates that are in a domain.
-    fn members(&self, domain: &Domain, scene: SceneId, candidates: Candidates) -> impl Iterator<Item = ObjectId> + use<'a> {
+    fn members(
+        &self,
+        domain: &Domain,
+        scene: SceneId,
+        candidates: Candidates,
+    ) -> impl Iterator<Item = ObjectId> + use<'a> {
         let (declared, anything) = (self.world.declared(), *domain == Domain::Anything);
         let typed = if let Domain::Type(name) = domain {
             let types = self.world.attributes().get(World::TYPE);
@@ -117,7 +122,8 @@ impl<'a> TopDown<'a> {
         } else {
             None
         };
-        let objects = candidates.map_or(Either::Left(self.world.objects(scene)), |some| Either::Right(some.into_iter()));
+        let objects =
+            candidates.map_or(Either::Left(self.world.objects(scene)), |some| Either::Right(some.into_iter()));
         objects.filter(move |&object| match typed {
             Some(wanted) => wanted.is_some_and(|(types, code)| types.code(object) == code),
             None => anything || declared.get(object as usize),

@@ -2,6 +2,8 @@
 
 mod completions;
 mod input;
+mod question;
+mod show;
 mod terminal;
 
 use std::process::ExitCode;
@@ -42,6 +44,7 @@ struct Common {
 
 #[derive(Subcommand)]
 enum Command {
+    Show(show::Args),
     Completions(completions::Args),
 }
 
@@ -51,6 +54,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
     tracing_subscriber::fmt().with_max_level(*level).with_timer(timer).with_writer(std::io::stderr).init();
     rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).build_global()?;
     match command {
+        Command::Show(args) => show::run(args, &common),
         Command::Completions(args) => completions::run(args),
     }
 }

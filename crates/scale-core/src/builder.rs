@@ -1,11 +1,24 @@
 //! Checks scenes and examples given in any order, and numbers them canonically.
 
-use std::collections::BTreeMap;
+mod examples;
+mod records;
+mod scenes;
+mod symbols;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::examples::Group;
+pub use self::records::{ExampleRecord, SceneRecord};
+use self::scenes::Numbering;
+use self::symbols::Ranks;
+pub use self::symbols::{Symbol, Symbols};
 use crate::data::locate;
-use crate::{Column, Data, Examples, Label, Name, Origin, Quantifier, Relation, Scene, Tuples, Value, World};
-use crate::{MAX_ARITY, MAX_VARIABLES};
+use crate::{Data, Label, Name, Origin, Quantifier, Scene, Value};
 
 /// A record that does not fit the rest of the data.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,12 +45,45 @@ pub struct Example {
     pub quantifier: Option<Quantifier>,
 }
 
+/// What is wrong with a record, and the record that it disagrees with.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Fault {
+    origin: Origin,
+    cause: String,
+    other: Option<Origin>,
+}
+
+impl Fault {
+    fn new(origin: Origin, cause: String) -> Fault {
+        Fault { origin, cause, other: None }
+    }
+
+    fn against(self, other: Origin) -> Fault {
+        Fault { other: Some(other), ..self }
+    }
+
+    fn located(self, sources: &[Name]) -> DataError {
+        let other = self.other.map_or(String::new(), |other| format!(" at {}", locate(sources, other)));
+        DataError { place: locate(sources, self.origin), cause: self.cause + &other }
+    }
+}
+
 /// Collects scenes and examples in any order.
+///
+/// A program gives it [`Scene`]s and [`Example`]s. A reader of large files turns each name into a [`Symbol`] and gives
+/// it [`SceneRecord`]s and [`ExampleRecord`]s, which cost no allocation a name.
 #[derive(Debug, Default)]
 pub struct DataBuilder {
     sources: Vec<Name>,
-    scenes: Vec<(Scene, Origin)>,
-    examples: Vec<(Example, Origin)>,
+    symbols: Symbols,
+    /// The number of symbols known to be no infinity.
+    checked: usize,
+    scenes: Vec<SceneRecord>,
+    groups: FxHashMap<Symbol, Group>,
+    example_count: u32,
+    /// The scene and the value of each argument of an example that is no text.
+    values: FxHashSet<(Option<Symbol>, Symbol)>,
+    fault: Option<Fault>,
 }
 
 impl DataBuilder {
@@ -59,7 +105,9 @@ impl DataBuilder {
 
     /// Adds a scene that was read from `origin`.
     pub fn scene_at(&mut self, scene: Scene, origin: Origin) {
-        self.scenes.push((scene, origin));
+        let record = SceneRecord::intern(&scene, origin, &mut self.symbols);
+        self.refuse_infinities(origin);
+        self.scene_record(record);
     }
 
     /// Adds a labelled example.
@@ -77,123 +125,74 @@ impl DataBuilder {
 
     /// Adds an example that was read from `origin`.
     pub fn example_at(&mut self, example: Example, origin: Origin) {
-        self.examples.push((example, origin));
+        let record = ExampleRecord::intern(&example, origin, &mut self.symbols);
+        self.refuse_infinities(origin);
+        self.example_record(&record);
+    }
+
+    /// The symbols in which records are written.
+    pub fn symbols(&mut self) -> &mut Symbols {
+        &mut self.symbols
+    }
+
+    /// Adds a scene that is written in this builder's symbols.
+    pub fn scene_record(&mut self, scene: SceneRecord) {
+        self.scenes.push(scene);
+    }
+
+    /// Adds an example that is written in this builder's symbols.
+    #[inline]
+    pub fn example_record(&mut self, example: &ExampleRecord) {
+        let group = self.groups.entry(example.concept).or_insert_with(|| Group::like(example));
+        if let Err(fault) = group.push(example, self.example_count, &self.symbols) {
+            self.fault.get_or_insert(fault);
+        }
+        for &value in example.args.iter().filter(|arg| !arg.is_text()) {
+            self.values.insert((example.scene, value));
+        }
+        self.example_count += 1;
+    }
+
+    /// The number of examples so far, which is the position of the next.
+    pub fn example_count(&self) -> u32 {
+        self.example_count
     }
 
     fn next_origin(&self) -> Origin {
-        Origin { source: u32::MAX, line: (self.scenes.len() + self.examples.len() + 1) as u32 }
+        Origin { source: u32::MAX, line: self.scenes.len() as u32 + self.example_count + 1 }
     }
 
-    fn error(&self, origin: Origin, cause: String) -> DataError {
-        DataError { place: locate(&self.sources, origin), cause }
+    fn refuse_infinities(&mut self, origin: Origin) {
+        let new = &self.symbols.values()[self.checked..];
+        if let Some(number) = new.iter().filter_map(Value::number).find(|number| !number.to_f64().is_finite()) {
+            let cause = format!("{number} is not a finite number: leave out what is unknown");
+            self.fault.get_or_insert(Fault::new(origin, cause));
+        }
+        self.checked += new.len();
     }
 
     /// Checks everything and numbers it.
     pub fn finish(mut self) -> Result<Data, DataError> {
-        self.scenes.sort_by(|a, b| a.0.name.cmp(&b.0.name));
-        if let Some(pair) = self.scenes.windows(2).find(|p| p[0].0.name == p[1].0.name && p[0].0 != p[1].0) {
-            return Err(self.error(pair[1].1, format!("scene {:?} was already defined differently", pair[1].0.name)));
-        }
-        self.scenes.dedup_by(|a, b| a.0.name == b.0.name);
-        let world = self.world()?;
-        let concepts = self.concepts(&world)?;
-        Ok(Data { world: Arc::new(world), concepts, sources: self.sources })
-    }
-
-    fn scene_of(&self, example: &Example, origin: Origin) -> Result<usize, DataError> {
-        match &example.scene {
-            None if self.scenes.len() == 1 => Ok(0),
-            None => Err(self.error(origin, format!("the example names none of the {} scenes", self.scenes.len()))),
-            Some(name) => (self.scenes.binary_search_by(|known| known.0.name.cmp(name)))
-                .map_err(|_| self.error(origin, format!("there is no scene {name:?}"))),
+        let sources = std::mem::take(&mut self.sources);
+        match self.number() {
+            Ok(data) => Ok(Data { sources, ..data }),
+            Err(fault) => Err(fault.located(&sources)),
         }
     }
 
-    fn world(&self) -> Result<World, DataError> {
-        let mut members: Vec<Vec<&Value>> = (self.scenes.iter())
-            .map(|(scene, _)| scene.objects.keys().chain(scene.facts.values().flatten().flatten()).collect())
-            .collect();
-        for (example, origin) in &self.examples {
-            members[self.scene_of(example, *origin)?].extend(example.args.iter().filter(|arg| arg.text().is_none()));
+    fn number(mut self) -> Result<Data, Fault> {
+        self.fault.map_or(Ok(()), Err)?;
+        if self.scenes.is_empty() && self.example_count > 0 {
+            // Examples over numbers alone need no scene of the user's.
+            self.scenes.push(SceneRecord::new(self.symbols.text(""), Origin::default()));
         }
-        let mut world = World { scene_starts: vec![0], ..World::default() };
-        let (mut names, mut declared) = (Vec::new(), Vec::new());
-        let (mut attributes, mut own) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        let mut facts = BTreeMap::<&Name, (usize, Vec<u32>)>::new();
-        for (at, ((scene, origin), mut members)) in (0..).zip(self.scenes.iter().zip(members)) {
-            members.sort_unstable();
-            members.dedup();
-            let first = names.len() as u32;
-            for (object, &name) in (first..).zip(&members) {
-                names.push((object, name.clone()));
-                declared.push(scene.objects.contains_key(name));
-                for (key, value) in scene.objects.get(name).into_iter().flat_map(|a| &a.0) {
-                    attributes.entry(key).or_default().push((object, value.clone()));
-                }
-            }
-            scene.attributes.0.iter().for_each(|(key, value)| own.entry(key).or_default().push((at, value.clone())));
-            for (name, args) in scene.facts.iter().flat_map(|(name, rows)| rows.iter().map(move |row| (name, row))) {
-                if args.is_empty() {
-                    own.entry(name).or_default().push((at, true.into()));
-                    continue;
-                }
-                let (arity, cells) = facts.entry(name).or_insert((args.len(), Vec::new()));
-                if *arity != args.len() || *arity > MAX_VARIABLES {
-                    return Err(self.error(*origin, format!("fact {name:?} has {} and {arity} arguments", args.len())));
-                }
-                cells.extend(args.iter().map(|arg| first + members.partition_point(|&known| known < arg) as u32));
-            }
-            world.scene_names.push(scene.name.clone());
-            world.scene_starts.push(names.len() as u32);
-            world.scene_of.resize(names.len(), at);
-        }
-        let encode = |all: BTreeMap<&Name, _>| all.into_iter().map(|(k, v)| (k.clone(), Column::new(v))).collect();
-        world.attributes = encode(attributes);
-        world.scene_attributes = encode(own);
-        world.relations =
-            facts.into_iter().map(|(k, (arity, cells))| (k.clone(), Relation::new(arity, &cells))).collect();
-        world.names = Column::new(names);
-        world.declared = declared.into_iter().collect();
-        Ok(world)
-    }
-
-    fn concepts(&self, world: &World) -> Result<Vec<Examples>, DataError> {
-        let mut groups = BTreeMap::<&Name, Vec<u32>>::new();
-        (0..).zip(&self.examples).for_each(|(at, (example, _))| groups.entry(&example.concept).or_default().push(at));
-        groups.into_iter().map(|(name, positions)| self.concept(world, name, positions)).collect()
-    }
-
-    fn concept(&self, world: &World, name: &Name, positions: Vec<u32>) -> Result<Examples, DataError> {
-        let given = || positions.iter().map(|&at| &self.examples[at as usize]);
-        let mut values: Vec<Label> = given().filter_map(|(example, _)| example.label.clone()).collect();
-        if !matches!(values.first(), Some(Label::Choice(_))) {
-            values = vec![false.into(), true.into()];
-        }
-        values.retain({
-            let kind = std::mem::discriminant(&values[0]);
-            move |value| std::mem::discriminant(value) == kind
-        });
-        values.sort_unstable();
-        values.dedup();
-        let arity = self.examples[positions[0] as usize].0.args.len();
-        let (mut tuples, mut labels) = (Tuples::new(arity), Vec::new());
-        for (example, origin) in given() {
-            let fail = |cause| self.error(*origin, cause);
-            if example.args.len() != arity || arity > MAX_ARITY {
-                return Err(fail(format!("concept {name:?} has {} arguments", example.args.len())));
-            }
-            let scene = self.scene_of(example, *origin)? as u32;
-            let find = |arg: &Value| {
-                let object =
-                    world.object(scene, arg).filter(|&o| arg.text().is_none() || world.declared.get(o as usize));
-                object.ok_or_else(|| fail(format!("there is no object \"{arg}\"")))
-            };
-            tuples.push(scene, &example.args.iter().map(find).collect::<Result<Vec<_>, _>>()?);
-            let label = example.label.as_ref().map_or(Ok(Examples::UNLABELLED as usize), |l| values.binary_search(l));
-            labels.push(label.map_err(|_| fail(format!("concept {name:?} has both boolean and text labels")))? as u32);
-        }
-        let quantifier = given().filter_map(|(example, _)| example.quantifier).min();
-        let origins = given().map(|(_, origin)| *origin).collect();
-        Ok(Examples { name: name.clone(), quantifier, values, tuples, labels, origins, positions }.sorted())
+        let numbering = Numbering::new(Ranks::new(&self.symbols), self.scenes, self.values)?;
+        let mut groups: Vec<(Symbol, Group)> = self.groups.into_iter().collect();
+        groups.sort_unstable_by_key(|(concept, _)| numbering.ranks.of(*concept));
+        let numbered = groups.into_par_iter().map(|(concept, group)| group.number(concept, &numbering));
+        let (concepts, faults): (Vec<_>, Vec<_>) =
+            numbered.partition_map(|result| itertools::Either::from(result).flip());
+        faults.into_iter().min().map_or(Ok(()), Err)?;
+        Ok(Data { world: Arc::new(numbering.world()?), concepts, sources: Vec::new() })
     }
 }

@@ -38,6 +38,9 @@ impl Default for Numbers {
 const FIRST_NUMBER: Code = 3;
 
 impl Column {
+    /// The code of the lowest number, or of the first text in a column without numbers.
+    pub const FIRST_NUMBER: Code = FIRST_NUMBER;
+
     /// Encodes `(row, value)` pairs, given in any order.
     pub fn new(mut cells: Vec<(u32, Value)>) -> Column {
         cells.sort_unstable_by(|a, b| a.1.cmp(&b.1));

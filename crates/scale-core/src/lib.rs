@@ -36,7 +36,7 @@ mod value;
 mod world;
 
 pub use bits::Bits;
-pub use builder::{DataBuilder, DataError, Example};
+pub use builder::{DataBuilder, DataError, Example, ExampleRecord, SceneRecord, Symbol, Symbols};
 pub use column::{Code, Column, UNKNOWN};
 pub use data::{Data, Examples, Label, Origin, Quantifier};
 pub use feature::{Atom, Comparison, Domain, Feature, Predicate, Property, Quantified, Quantity, Sum, Term, Var};

@@ -33,6 +33,21 @@ impl World {
     /// The attribute that gives an object its type.
     pub const TYPE: &str = "type";
 
+    /// One scene whose objects are the rows of a table. `names` has a name for every row from 0, in rising order.
+    pub fn from_table(scene: Name, names: Column, attributes: BTreeMap<Name, Column>) -> World {
+        let count = names.rows().end;
+        debug_assert!((1..count).all(|row| names.code(row - 1) < names.code(row)));
+        World {
+            scene_names: vec![scene],
+            scene_starts: vec![0, count],
+            scene_of: vec![0; count as usize],
+            declared: Bits::all(count as usize),
+            names,
+            attributes,
+            ..World::default()
+        }
+    }
+
     /// The number of scenes.
     pub fn scene_count(&self) -> usize {
         self.scene_names.len()

@@ -46,9 +46,9 @@ pub enum Purpose {
     Learn,
     /// Scoring a model: every example has a label.
     Test,
-    /// Answering: every case is an example, with a label or without.
+    /// Answering: every case is an example, and its label is not looked at.
     Predict,
-    /// Looking at the scenes: there may be no examples, and those that there are need no labels.
+    /// Anything else: there may be no examples, and each has a label or not.
     Inspect,
 }
 

@@ -1,66 +1,114 @@
 //! Scenes and examples as JSON Lines.
+//!
+//! A file is read a few chunks at a time. Each thread parses its chunk into records, in symbols of its own, and the
+//! builder takes the records in file order. So memory stays near the size of the [`Data`], whatever the file's size.
+
+mod chunks;
+mod record;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use scale_core::{Attributes, Data, DataBuilder, Example, Label, Name, Origin, Quantifier, Scene, Value};
-use serde::Deserialize;
-use serde_json::Value as Json;
+use rayon::prelude::*;
+use scale_core::{Data, DataBuilder, Origin, Symbol};
 
-use crate::{Error, Format};
+use self::chunks::{Chunk, Chunks};
+use self::record::Parser;
+use crate::{Dataset, Error, Format, Purpose, Request, text};
 
 /// The format.
-pub const FORMAT: Format =
-    Format { name: "jsonl", recognises: |_| true, read: |request| Ok(read(&request.paths)?.into()) };
-
-type Map<T> = BTreeMap<Name, T>;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Record {
-    scene: Option<Name>,
-    objects: Map<Map<Json>>,
-    attributes: Map<Json>,
-    facts: Map<Vec<Vec<Json>>>,
-    concept: Option<Name>,
-    args: Vec<Json>,
-    label: Json,
-    quantifier: Option<String>,
-}
+pub const FORMAT: Format = Format { name: "jsonl", recognises: |_| true, read: read_request };
 
 /// Reads scenes and examples from files. Examples need no labels.
 pub fn read(paths: &[impl AsRef<Path>]) -> Result<Data, Error> {
-    let mut builder = DataBuilder::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        let text = std::fs::read_to_string(path).map_err(|cause| Error::in_file(path, cause))?;
-        let source = builder.source(path.display().to_string());
-        for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
-            let record = serde_json::from_str(text).map_err(|cause| Error::at_line(path, line, cause))?;
-            add(&mut builder, record, Origin { source, line });
+    Ok(read_request(&Request::new(paths.iter().map(AsRef::as_ref), Purpose::Inspect))?.data)
+}
+
+/// Reads scenes and examples from text in memory. Examples need no labels.
+pub fn parse(text: &str) -> Result<Data, Error> {
+    let mut reader = Reader::new(Purpose::Inspect);
+    reader.read(Path::new("text"), text.as_bytes())?;
+    Ok(reader.finish()?.data)
+}
+
+fn read_request(request: &Request) -> Result<Dataset, Error> {
+    let mut reader = Reader::new(request.purpose);
+    request.paths.iter().try_for_each(|path| reader.read(path, text::open(path)?))?;
+    reader.finish()
+}
+
+struct Reader {
+    builder: DataBuilder,
+    workers: Vec<Worker>,
+    ids: BTreeMap<u32, Box<serde_json::value::RawValue>>,
+    /// Each key of a scene that was ignored, and where it was first seen.
+    ignored: BTreeMap<String, String>,
+}
+
+struct Worker {
+    chunk: Chunk,
+    parser: Parser,
+    /// The builder's symbol for each of the parser's.
+    translation: Vec<Symbol>,
+}
+
+impl Reader {
+    fn new(purpose: Purpose) -> Reader {
+        let worker = |_| Worker { chunk: Chunk::default(), parser: Parser::new(purpose), translation: Vec::new() };
+        let workers = (0..rayon::current_num_threads().min(16)).map(worker).collect();
+        Reader { builder: DataBuilder::new(), workers, ids: BTreeMap::new(), ignored: BTreeMap::new() }
+    }
+
+    fn read(&mut self, path: &Path, bytes: impl std::io::Read) -> Result<(), Error> {
+        let source = self.builder.source(path.display().to_string());
+        let (mut chunks, mut records) = (Chunks::new(path, bytes), 0);
+        while !chunks.ended() {
+            self.workers.iter_mut().try_for_each(|worker| chunks.fill(&mut worker.chunk))?;
+            let parsed: Vec<_> = self.workers.par_iter_mut().map(|worker| worker.parse(path, source)).collect();
+            records += parsed.into_iter().sum::<Result<usize, Error>>()?;
+            self.gather(path);
+        }
+        if records == 0 { Err(Error::in_file(path, "the file is empty")) } else { Ok(()) }
+    }
+
+    fn gather(&mut self, path: &Path) {
+        for Worker { parser, translation, .. } in &mut self.workers {
+            let new = &parser.symbols.values()[translation.len()..];
+            translation.extend(new.iter().map(|value| self.builder.symbols().value(value)));
+            let translate = |symbol: Symbol| translation[symbol.index()];
+            for mut scene in parser.scenes.drain(..) {
+                scene.translate(translate);
+                self.builder.scene_record(scene);
+            }
+            let first = self.builder.example_count();
+            self.ids.extend(parser.ids.drain(..).map(|(at, id)| (first + at, id)));
+            for example in &mut parser.examples {
+                example.translate(translate);
+                self.builder.example_record(example);
+            }
+            parser.examples.clear();
+            for (key, line) in parser.ignored.drain(..) {
+                self.ignored.entry(key).or_insert_with(|| format!("{}:{line}", path.display()));
+            }
         }
     }
-    Ok(builder.finish()?)
-}
 
-fn value(json: &Json) -> Option<Value> {
-    let number = || json.as_i64().map(Value::from).or(json.as_f64().map(Value::from));
-    json.as_str().map(Value::from).or(json.as_bool().map(Value::from)).or_else(number)
-}
-
-fn add(builder: &mut DataBuilder, record: Record, origin: Origin) {
-    let values = |row: &Vec<Json>| row.iter().filter_map(value).collect();
-    let known = |map: Map<Json>| Attributes(map.into_iter().filter_map(|(k, v)| Some((k, value(&v)?))).collect());
-    if let Some(concept) = record.concept {
-        let label = record.label.as_bool().map(Label::from).or(record.label.as_str().map(Label::from));
-        let quantifier = record.quantifier.map(|q| if q == "forall" { Quantifier::Forall } else { Quantifier::Exists });
-        let example = Example { concept, scene: record.scene, args: values(&record.args), label, quantifier };
-        return builder.example_at(example, origin);
+    fn finish(self) -> Result<Dataset, Error> {
+        drop(self.workers);
+        let note = |(key, place)| format!("{place}: ignoring {key:?}: a scene has objects, attributes and facts");
+        let notes = self.ignored.into_iter().take(5).map(note).collect();
+        Ok(Dataset { ids: self.ids, notes, ..self.builder.finish()?.into() })
     }
-    let scene = Scene {
-        name: record.scene.unwrap_or_default(),
-        attributes: known(record.attributes),
-        objects: record.objects.into_iter().map(|(name, map)| (name.into(), known(map))).collect(),
-        facts: record.facts.into_iter().map(|(name, rows)| (name, rows.iter().map(values).collect())).collect(),
-    };
-    builder.scene_at(scene, origin);
+}
+
+impl Worker {
+    /// Parses the chunk, and counts its records.
+    fn parse(&mut self, path: &Path, source: u32) -> Result<usize, Error> {
+        let mut records = 0;
+        for (line, text) in self.chunk.lines(path)?.filter(|(_, text)| !text.trim_ascii_start().is_empty()) {
+            self.parser.parse(text, Origin { source, line }).map_err(|cause| Error::at_line(path, line, cause))?;
+            records += 1;
+        }
+        Ok(records)
+    }
 }

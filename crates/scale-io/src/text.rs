@@ -26,9 +26,14 @@ pub fn open(path: &Path) -> Result<impl Read + Send + use<>, Error> {
 pub fn read(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
     open(path)?.read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
-    String::from_utf8(bytes).map_err(|fault| {
-        let before = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
-        Error::at_line(path, 1 + memchr::memchr_iter(b'\n', before).count(), NOT_UTF8)
+    decode(&bytes, path, 1).map(str::to_owned)
+}
+
+/// The text of some lines of a file, from `first_line` on.
+pub(crate) fn decode<'a>(bytes: &'a [u8], path: &Path, first_line: u32) -> Result<&'a str, Error> {
+    str::from_utf8(bytes).map_err(|fault| {
+        let before = memchr::memchr_iter(b'\n', &bytes[..fault.valid_up_to()]).count();
+        Error::at_line(path, first_line as usize + before, "this is not UTF-8 text: save the file as UTF-8")
     })
 }
 
@@ -36,5 +41,3 @@ pub fn read(path: &Path) -> Result<String, Error> {
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
-
-pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text: save the file as UTF-8";

@@ -33,6 +33,7 @@ mod traits;
 mod tuples;
 mod unit;
 mod value;
+pub mod wide;
 mod world;
 
 pub use bits::Bits;

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use crate::wide::Wide;
 use crate::{Choice, Domain, Feature, Label, Name, Reason, Status, Support, Unit};
 
 /// A concept's place in a [`Network`].
@@ -24,6 +25,8 @@ pub enum Definition {
     Unit(Unit),
     /// One of several values.
     Choice(Choice),
+    /// Either of those, by many small weights.
+    Wide(Box<Wide>),
 }
 
 impl Definition {
@@ -32,7 +35,22 @@ impl Definition {
         match self {
             Definition::Unit(unit) => std::slice::from_ref(unit),
             Definition::Choice(choice) => &choice.units,
+            Definition::Wide(_) => &[],
         }
+    }
+
+    /// The values that it chooses among, or none if it answers true or false.
+    pub fn values(&self) -> &[Name] {
+        match self {
+            Definition::Unit(_) => &[],
+            Definition::Choice(choice) => &choice.values,
+            Definition::Wide(wide) => &wide.values,
+        }
+    }
+
+    /// Its wide unit, if it is one.
+    pub fn wide(&self) -> Option<&Wide> {
+        if let Definition::Wide(wide) = self { Some(wide) } else { None }
     }
 
     /// Every weighted feature.
@@ -44,6 +62,7 @@ impl Definition {
     pub fn uses(&self) -> Vec<ConceptId> {
         let mut used = Vec::new();
         self.features().for_each(|feature| feature.each_concept(&mut |id| used.push(id)));
+        used.extend(self.wide().into_iter().flat_map(|wide| wide.answers_read().chain(wide.trees_read())));
         used.sort_unstable();
         used.dedup();
         used
@@ -54,6 +73,7 @@ impl Definition {
         match self {
             Definition::Unit(_) => Label::Truth(answer == 1),
             Definition::Choice(choice) => Label::Choice(choice.values[answer as usize].clone()),
+            Definition::Wide(wide) => wide.label(answer),
         }
     }
 
@@ -62,6 +82,7 @@ impl Definition {
         let units = match self {
             Definition::Unit(unit) => std::slice::from_mut(unit),
             Definition::Choice(choice) => &mut choice.units,
+            Definition::Wide(wide) => return wide.renumber(renumber),
         };
         units.iter_mut().flat_map(|unit| &mut unit.inputs).for_each(|input| input.feature.renumber(renumber));
     }

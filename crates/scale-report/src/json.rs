@@ -1,7 +1,7 @@
 //! Definitions for programs to read.
 
 use itertools::Itertools;
-use scale_core::{Concept, ConceptId, Definition, Feature, Network, Quantity, Status, Unit};
+use scale_core::{Concept, ConceptId, Feature, Network, Quantity, Status, Unit};
 use serde::Serialize;
 
 use crate::names::is_hidden;
@@ -65,10 +65,7 @@ fn entry(network: &Network, id: ConceptId, depth: u32) -> Entry<'_> {
         definition: rule_text(network, id),
         inputs: inputs(network, concept),
         uses: concept.definition.uses().into_iter().map(|used| &*network[used].name).collect(),
-        values: match &concept.definition {
-            Definition::Unit(_) => None,
-            Definition::Choice(choice) => Some(choice.values.iter().map(|value| &**value).collect()),
-        },
+        values: Some(concept.definition.values().iter().map(|value| &**value).collect_vec()).filter(|v| !v.is_empty()),
         examples: concept.support.examples,
         errors: concept.support.errors,
     }
@@ -76,6 +73,10 @@ fn entry(network: &Network, id: ConceptId, depth: u32) -> Entry<'_> {
 
 /// A text for each weighted feature. A unit that only compares one sum weighs the terms of that sum.
 fn inputs(network: &Network, concept: &Concept) -> Vec<String> {
+    if let Some(wide) = concept.definition.wide() {
+        let heaviest = crate::wide::Words::new(network, wide, concept.arity()).heaviest();
+        return heaviest.into_iter().flatten().map(|(_, input)| input).unique().collect();
+    }
     let scope = Scope::new(network, concept.arity()).without_inlining();
     let of_unit = |unit: &Unit| match &unit.literals().collect_vec()[..] {
         [(Feature::Compare(sum, ..), _)] if sum.len() > 1 => {

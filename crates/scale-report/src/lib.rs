@@ -20,6 +20,7 @@ mod phrase;
 mod reason;
 mod rules;
 mod sums;
+mod wide;
 
 pub use json::json;
 pub use names::{name_text, safe, value_text};

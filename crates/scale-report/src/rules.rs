@@ -35,6 +35,7 @@ pub fn rule_text(network: &Network, id: ConceptId) -> String {
             body => rule(&head, &body, ""),
         },
         Definition::Choice(choice) => choice_text(&scope, &head, choice),
+        Definition::Wide(wide) => crate::wide::Words::new(network, wide, concept.arity()).definition(&head),
     }
 }
 

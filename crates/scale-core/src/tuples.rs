@@ -17,6 +17,11 @@ impl Tuples {
         Tuples { scenes: Vec::new(), places: vec![Vec::new(); arity] }
     }
 
+    /// Just one row.
+    pub fn one(scene: SceneId, args: &[ObjectId]) -> Tuples {
+        Tuples { scenes: vec![scene], places: args.iter().map(|&object| vec![object]).collect() }
+    }
+
     /// The number of variables.
     pub fn arity(&self) -> usize {
         self.places.len()

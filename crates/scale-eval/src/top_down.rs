@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use scale_core::{Atom, Choice, Code, Column, ConceptId, Definition, Feature, Network, Number, ObjectId, Predicate};
-use scale_core::{Property, Quantified, Quantity, SceneId, Term, UNKNOWN, Unit, Var, World};
+use scale_core::{Property, Quantified, Quantity, SceneId, Term, Tuples, UNKNOWN, Unit, Var, World};
 use smallvec::SmallVec;
 
 /// How many concepts may wait on the call stack. Deeper ones wait on the heap.
@@ -49,6 +49,7 @@ pub struct TopDown<'a> {
     network: &'a Network,
     answers: FxHashMap<Goal, u32>,
     reaches: FxHashMap<(Predicate, ObjectId), Arc<FxHashMap<ObjectId, ObjectId>>>,
+    wide: Arc<crate::wide::WideEvaluator>,
     nesting: u32,
     evaluations: u64,
 }
@@ -108,8 +109,8 @@ impl<'b> Binding<'b> {
 impl<'a> TopDown<'a> {
     /// An evaluator of a network without cycles.
     pub fn new(world: &'a World, network: &'a Network) -> TopDown<'a> {
-        let (answers, reaches) = Default::default();
-        TopDown { world, network, answers, reaches, nesting: 0, evaluations: 0 }
+        let (answers, reaches, wide) = Default::default();
+        TopDown { world, network, answers, reaches, wide, nesting: 0, evaluations: 0 }
     }
 
     /// A concept's answer: 0 or 1 for a unit, the value's index for a choice.
@@ -192,16 +193,19 @@ impl<'a> TopDown<'a> {
             return Err(Box::new(goal));
         }
         self.nesting += 1;
-        let answer = self.decide(&self.network[goal.concept].definition, Binding::new(goal.scene, &goal.args));
+        let answer = self.decide(goal.concept, Binding::new(goal.scene, &goal.args));
         self.nesting -= 1;
         answer.inspect(|&answer| _ = self.answers.insert(goal, answer))
     }
 
-    fn decide(&mut self, definition: &Definition, at: Binding) -> Attempt<u32> {
-        match definition {
+    fn decide(&mut self, concept: ConceptId, at: Binding) -> Attempt<u32> {
+        match &self.network[concept].definition {
             Definition::Unit(unit) => self.fires(unit, at).map(u32::from),
             Definition::Choice(choice) => (choice.units.iter().map(|unit| self.try_margin(unit, at)))
                 .process_results(|margins| Choice::winner(margins).0),
+            Definition::Wide(_) => {
+                Ok(self.wide.answers(self.world, self.network, concept, &Tuples::one(at.scene, at.args))[0].0)
+            }
         }
     }
 

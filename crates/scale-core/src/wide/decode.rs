@@ -83,6 +83,13 @@ pub fn best_tree(sums: &[i32], length: usize) -> Vec<u32> {
     parents
 }
 
+/// The best rival of `chosen` among `sums`, and by how much `chosen` leads it. The only one is its own rival.
+pub fn lead(sums: &[i32], chosen: u32) -> (u32, i32) {
+    let rivals = (0..sums.len() as u32).rev().filter(|&other| other != chosen);
+    let rival = rivals.max_by_key(|&other| sums[other as usize]).unwrap_or(chosen);
+    (rival, sums[chosen as usize] - sums[rival as usize])
+}
+
 /// The best weight of each span, in rows by its head and columns by its other end.
 struct Chart {
     length: usize,

@@ -9,7 +9,7 @@ mod reading;
 
 use serde::{Deserialize, Serialize};
 
-pub use decode::{best_path, best_tree, path_margins};
+pub use decode::{best_path, best_tree, lead, path_margins};
 pub use reading::{Link, Place, Reading, Source, SourceKind, Step, Symbol, View, Way};
 
 use crate::{ConceptId, Label, Name};

@@ -1,0 +1,100 @@
+//! Adds up a wide unit's weights, and decodes the sums.
+
+use std::sync::Arc;
+
+use scale_core::wide::{Decoding, Wide, best_tree, lead, path_margins};
+use scale_core::{Choice, ObjectId, Tuples, World};
+
+use super::{Chains, KeyMap, Lower, Sheet, rows_of};
+
+/// About how many sums are held at a time.
+const BLOCK: usize = 1 << 17;
+
+/// The largest sum that decoding sees, so that no total can overflow.
+const LIMIT: i32 = 1 << 20;
+
+/// The sum of an observed answer: more than anything else can make up for.
+const OBSERVED: i32 = 8 * LIMIT;
+
+/// A wide unit made ready for one world.
+#[derive(Debug)]
+pub(super) struct Scorer {
+    pub sheet: Sheet,
+    chains: Arc<Chains>,
+    /// For each template, one more than the index of each key.
+    indexes: Vec<KeyMap>,
+}
+
+/// A concept's answer about each object, or in a tree its parent, with its lead over the next best.
+#[derive(Debug)]
+pub(super) struct Decoded {
+    pub answers: Arc<[u32]>,
+    pub leads: Vec<i32>,
+}
+
+impl Scorer {
+    pub fn new(world: &World, wide: &Wide, lower: Lower) -> Scorer {
+        let chains = Arc::new(Chains::new(world, wide.chain.as_deref()));
+        let sheet = Sheet::new(world, chains.clone(), &wide.sources, wide.readings(), lower);
+        let indexes = wide.templates.iter().map(|template| {
+            let mut index = KeyMap::new(sheet.range(&template.readings), world.object_count());
+            (1..).zip(&template.keys).for_each(|(at, &key)| *index.entry(key) = at);
+            index
+        });
+        Scorer { indexes: indexes.collect(), sheet, chains }
+    }
+
+    /// The sum of each output, row after row.
+    pub fn sums(&self, wide: &Wide, rows: &Tuples) -> Vec<i32> {
+        let mut sums = vec![0; rows.len() * wide.outputs()];
+        for (template, index) in wide.templates.iter().zip(&self.indexes) {
+            for (sums, key) in sums.chunks_exact_mut(wide.outputs()).zip(self.sheet.keys(&template.readings, rows)) {
+                let weights = index.get(key).checked_sub(1).map_or(&[][..], |at| template.row(at as usize));
+                weights.iter().for_each(|&(output, weight)| sums[usize::from(output)] += i32::from(weight));
+            }
+        }
+        sums.iter_mut().for_each(|sum| *sum = (*sum).clamp(-LIMIT, LIMIT));
+        sums
+    }
+
+    /// Answers about every object, keeping to the `observations`.
+    pub fn decode(&self, world: &World, wide: &Wide, observations: &[Option<u32>]) -> Decoded {
+        let tree = wide.decoding == Decoding::Tree;
+        let width = |group: &[ObjectId]| if tree { group.len() } else { wide.outputs() };
+        let mut groups: Vec<&[ObjectId]> =
+            if tree { self.chains.pieces().collect() } else { self.chains.iter().collect() };
+        groups.retain(|group| group.iter().any(|&object| observations[object as usize].is_none()));
+        let mut found = vec![(0, 0); world.object_count()];
+        let mut held = 0;
+        let blocks = groups.split_inclusive(|group| {
+            held = if held >= BLOCK { 0 } else { held } + group.len() * width(group);
+            held >= BLOCK
+        });
+        for block in blocks {
+            let mut sums = &mut self.sums(wide, &rows_of(world, block, tree))[..];
+            for &group in block {
+                let own = sums.split_off_mut(..group.len() * width(group)).expect("each group has its rows");
+                for (sums, &object) in own.chunks_exact_mut(width(group)).zip(group) {
+                    let place = |seen| if tree { group.iter().position(|&o| o == seen) } else { Some(seen as usize) };
+                    observations[object as usize].and_then(place).into_iter().for_each(|at| sums[at] = OBSERVED);
+                }
+                group.iter().zip(decode(wide, group, own)).for_each(|(&object, best)| found[object as usize] = best);
+            }
+        }
+        let answers = found.iter().zip(observations).map(|(found, observed)| observed.unwrap_or(found.0)).collect();
+        Decoded { answers, leads: found.into_iter().map(|(_, lead)| lead as i32).collect() }
+    }
+}
+
+fn decode(wide: &Wide, group: &[ObjectId], sums: &[i32]) -> Vec<(u32, i64)> {
+    let winners = |sums: &[i32]| {
+        sums.chunks_exact(wide.outputs()).map(|row| Choice::winner(row.iter().map(|&sum| sum.into()))).collect()
+    };
+    match &wide.decoding {
+        Decoding::Each => winners(sums),
+        Decoding::Sequence(transitions) => winners(&path_margins(sums, transitions, wide.outputs())),
+        Decoding::Tree => (best_tree(sums, group.len()).into_iter().zip(sums.chunks_exact(group.len())))
+            .map(|(parent, sums)| (group[parent as usize], lead(sums, parent).1.into()))
+            .collect(),
+    }
+}

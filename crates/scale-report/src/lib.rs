@@ -14,9 +14,12 @@
 //! ```
 
 mod json;
+mod layers;
 mod logic;
 mod names;
+mod page;
 mod phrase;
+mod picture;
 mod reason;
 mod rules;
 mod sums;
@@ -24,5 +27,7 @@ mod wide;
 
 pub use json::json;
 pub use names::{name_text, safe, value_text};
+pub use page::{Page, html};
+pub use picture::{dot, svg};
 pub use reason::{reason_text, status_text};
 pub use rules::{feature_text, rule_text, text, unit_text};

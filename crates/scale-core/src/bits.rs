@@ -134,6 +134,21 @@ impl Bits {
         Bits::from_slice(rows, |&row| self.get(row as usize))
     }
 
+    /// Exchanges the rows and columns of a square of bits, by swapping ever smaller quadrants.
+    pub fn transpose(square: &mut [u64; 64]) {
+        let mut low = u64::MAX;
+        for width in [32, 16, 8, 4, 2, 1] {
+            low ^= low << width;
+            for pair in square.chunks_exact_mut(2 * width) {
+                let (upper, lower) = pair.split_at_mut(width);
+                for (a, b) in upper.iter_mut().zip(lower) {
+                    let swapped = (*a >> width ^ *b) & low;
+                    (*a, *b) = (*a ^ swapped << width, *b ^ swapped);
+                }
+            }
+        }
+    }
+
     fn zip(&self, other: &Bits, combine: impl Fn(u64, u64) -> u64) -> Bits {
         debug_assert_eq!(self.len, other.len);
         Bits { words: self.words.iter().zip(&other.words).map(|(&a, &b)| combine(a, b)).collect(), len: self.len }
@@ -175,6 +190,12 @@ impl Not for &Bits {
     }
 }
 
+impl AsRef<Bits> for Bits {
+    fn as_ref(&self) -> &Bits {
+        self
+    }
+}
+
 impl FromIterator<bool> for Bits {
     fn from_iter<I: IntoIterator<Item = bool>>(rows: I) -> Bits {
         Bits::from_slice(&rows.into_iter().collect::<Vec<_>>(), |&row| row)
@@ -184,6 +205,14 @@ impl FromIterator<bool> for Bits {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn transposing_exchanges_rows_and_columns() {
+        let square: [u64; 64] = std::array::from_fn(|row| (row as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let mut turned = square;
+        Bits::transpose(&mut turned);
+        assert!(itertools::iproduct!(0..64, 0..64).all(|(a, b)| square[a] >> b & 1 == turned[b] >> a & 1));
+    }
 
     #[test]
     fn operations_agree_with_one_row_at_a_time() {

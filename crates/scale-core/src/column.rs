@@ -92,6 +92,22 @@ impl Column {
         self.decode_number(self.code(row))
     }
 
+    /// The number in `row` as the nearest float, or NaN if it holds none.
+    #[inline]
+    pub fn float(&self, row: u32) -> f64 {
+        let at = self.code(row).wrapping_sub(FIRST_NUMBER) as usize;
+        match &self.numbers {
+            Numbers::Floats(numbers) => numbers.get(at).copied().unwrap_or(f64::NAN),
+            Numbers::Exact(numbers) => numbers.get(at).map_or(f64::NAN, |n| n.to_f64()),
+        }
+    }
+
+    /// The largest absolute value of its numbers.
+    pub fn magnitude(&self) -> f64 {
+        let ends = [FIRST_NUMBER, self.number_codes().end - 1];
+        ends.into_iter().filter_map(|code| self.decode_number(code)).fold(0.0, |most, n| n.to_f64().abs().max(most))
+    }
+
     /// One more than the highest code.
     pub fn code_count(&self) -> usize {
         self.number_codes().end as usize + self.texts.len()

@@ -24,6 +24,7 @@
 mod bits;
 mod builder;
 mod column;
+mod counter;
 mod data;
 mod feature;
 mod network;
@@ -39,6 +40,7 @@ mod world;
 pub use bits::Bits;
 pub use builder::{DataBuilder, DataError, Example, ExampleRecord, SceneRecord, Symbol, Symbols};
 pub use column::{Code, Column, UNKNOWN};
+pub use counter::Counter;
 pub use data::{Data, Examples, Label, Origin, Quantifier};
 pub use feature::{Atom, Comparison, Domain, Feature, Predicate, Property, Quantified, Quantity, Sum, Term, Var};
 pub use network::{Concept, ConceptId, Definition, Network, NetworkError};

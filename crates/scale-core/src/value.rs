@@ -21,11 +21,13 @@ pub enum Number {
 
 impl Number {
     /// The number in its one canonical form: `3.0` is the whole number 3.
+    #[inline]
     pub fn from_f64(x: f64) -> Number {
-        if x.fract() == 0.0 && x.abs() < i64::MAX as f64 { Number::Whole(x as i64) } else { Number::Real(x) }
+        if x as i64 as f64 == x && x.abs() < i64::MAX as f64 { Number::Whole(x as i64) } else { Number::Real(x) }
     }
 
     /// The nearest float.
+    #[inline]
     pub fn to_f64(self) -> f64 {
         match self {
             Number::Whole(n) => n as f64,
@@ -51,6 +53,7 @@ impl Number {
 }
 
 impl Ord for Number {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
             (Number::Whole(a), Number::Whole(b)) => a.cmp(&b),

@@ -11,6 +11,8 @@ use scale_core::{Atom, Choice, Code, Column, ConceptId, Definition, Feature, Net
 use scale_core::{Property, Quantified, Quantity, SceneId, Term, Tuples, UNKNOWN, Unit, Var, World};
 use smallvec::SmallVec;
 
+use crate::Answer;
+
 /// How many concepts may wait on the call stack. Deeper ones wait on the heap.
 const MAX_NESTING: u32 = 48;
 
@@ -116,6 +118,18 @@ impl<'a> TopDown<'a> {
     /// A concept's answer: 0 or 1 for a unit, the value's index for a choice.
     pub fn answer(&mut self, concept: ConceptId, scene: SceneId, args: &[ObjectId]) -> u32 {
         self.settle(|this| this.ask(Goal { concept, scene, args: args.into() }))
+    }
+
+    /// A concept's answer with its score, which takes every input where [`TopDown::answer`] may need only some.
+    pub fn scored(&mut self, concept: ConceptId, scene: SceneId, args: &[ObjectId]) -> Answer {
+        let (answer, score) = match &self.network[concept].definition {
+            Definition::Unit(unit) => return Answer::of_margin(self.margin(unit, scene, args)),
+            Definition::Choice(choice) => {
+                Choice::winner(choice.units.iter().map(|unit| self.margin(unit, scene, args)))
+            }
+            Definition::Wide(_) => self.wide.answers(self.world, self.network, concept, &Tuples::one(scene, args))[0],
+        };
+        Answer { answer, score }
     }
 
     /// Whether a feature holds of `args`.

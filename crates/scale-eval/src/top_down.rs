@@ -12,11 +12,9 @@ use scale_core::{Property, Quantified, Quantity, SceneId, Term, Tuples, UNKNOWN,
 use smallvec::SmallVec;
 
 use crate::Answer;
+use crate::columns::with_stack;
 
-/// How many concepts may wait on the call stack. Deeper ones wait on the heap.
-const MAX_NESTING: u32 = 48;
-
-/// How many answers are remembered from one question to the next.
+/// How many answers are remembered.
 const MAX_REMEMBERED: usize = 1 << 20;
 
 /// Stands for a variable that has no object yet.
@@ -52,7 +50,6 @@ pub struct TopDown<'a> {
     answers: FxHashMap<Goal, u32>,
     reaches: FxHashMap<(Predicate, ObjectId), Arc<FxHashMap<ObjectId, ObjectId>>>,
     wide: Arc<crate::wide::WideEvaluator>,
-    nesting: u32,
     evaluations: u64,
 }
 
@@ -63,9 +60,6 @@ struct Goal {
     scene: SceneId,
     args: Objects,
 }
-
-/// A result, or a goal too deep for the call stack, which must be settled before trying again.
-type Attempt<T> = Result<T, Box<Goal>>;
 
 /// The objects that a feature's variables stand for.
 #[derive(Clone, Copy, Debug)]
@@ -112,12 +106,12 @@ impl<'a> TopDown<'a> {
     /// An evaluator of a network without cycles.
     pub fn new(world: &'a World, network: &'a Network) -> TopDown<'a> {
         let (answers, reaches, wide) = Default::default();
-        TopDown { world, network, answers, reaches, wide, nesting: 0, evaluations: 0 }
+        TopDown { world, network, answers, reaches, wide, evaluations: 0 }
     }
 
     /// A concept's answer: 0 or 1 for a unit, the value's index for a choice.
     pub fn answer(&mut self, concept: ConceptId, scene: SceneId, args: &[ObjectId]) -> u32 {
-        self.settle(|this| this.ask(Goal { concept, scene, args: args.into() }))
+        self.ask(Goal { concept, scene, args: args.into() })
     }
 
     /// A concept's answer with its score, which takes every input where [`TopDown::answer`] may need only some.
@@ -134,12 +128,12 @@ impl<'a> TopDown<'a> {
 
     /// Whether a feature holds of `args`.
     pub fn holds(&mut self, feature: &Feature, scene: SceneId, args: &[ObjectId]) -> bool {
-        self.holds_at(feature, Binding::new(scene, args))
+        self.test(feature, Binding::new(scene, args))
     }
 
     /// A unit's sum less its threshold.
     pub fn margin(&mut self, unit: &Unit, scene: SceneId, args: &[ObjectId]) -> i64 {
-        self.settle(|this| this.try_margin(unit, Binding::new(scene, args)))
+        unit.margin(|feature| self.holds(feature, scene, args))
     }
 
     /// A weighted sum, unless it is unknown.
@@ -155,13 +149,10 @@ impl<'a> TopDown<'a> {
         args: &[ObjectId],
         limit: usize,
     ) -> Vec<Vec<ObjectId>> {
-        let mut found = self.settle(|this| {
-            let mut found = Vec::new();
-            this.search(quantified, Binding::new(scene, args), &mut |locals| {
-                found.push(locals.to_vec());
-                found.len() >= limit
-            })?;
-            Ok(found)
+        let mut found = Vec::new();
+        self.search(quantified, Binding::new(scene, args), &mut |locals| {
+            found.push(locals.to_vec());
+            found.len() >= limit
         });
         found.truncate(limit);
         found
@@ -172,83 +163,41 @@ impl<'a> TopDown<'a> {
         self.evaluations
     }
 
-    pub(crate) fn holds_at(&mut self, feature: &Feature, at: Binding) -> bool {
-        self.settle(|this| this.test(feature, at))
-    }
-
-    pub(crate) fn sum_at(&mut self, sum: &[(i64, Quantity)], at: Binding) -> Option<Number> {
-        self.settle(|this| this.try_sum(sum, at))
-    }
-
-    /// Repeats an attempt until every goal that it waits for is remembered.
-    fn settle<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Attempt<T>) -> T {
-        if self.answers.len() > MAX_REMEMBERED {
+    fn ask(&mut self, goal: Goal) -> u32 {
+        if let Some(&answer) = self.answers.get(&goal) {
+            return answer;
+        }
+        let answer = with_stack(|| match &self.network[goal.concept].definition {
+            Definition::Unit(unit) => self.fires(unit, Binding::new(goal.scene, &goal.args)).into(),
+            _ => self.scored(goal.concept, goal.scene, &goal.args).answer,
+        });
+        if self.answers.len() == MAX_REMEMBERED {
             self.answers.clear();
         }
-        let mut waiting: Vec<Goal> = Vec::new();
-        loop {
-            let outcome = match waiting.last() {
-                Some(goal) => self.ask(goal.clone()).map(|_| None),
-                None => attempt(self).map(Some),
-            };
-            match outcome {
-                Ok(Some(result)) => return result,
-                Ok(None) => drop(waiting.pop()),
-                Err(deeper) => waiting.push(*deeper),
-            }
-        }
-    }
-
-    fn ask(&mut self, goal: Goal) -> Attempt<u32> {
-        if let Some(&answer) = self.answers.get(&goal) {
-            return Ok(answer);
-        }
-        if self.nesting == MAX_NESTING {
-            return Err(Box::new(goal));
-        }
-        self.nesting += 1;
-        let answer = self.decide(goal.concept, Binding::new(goal.scene, &goal.args));
-        self.nesting -= 1;
-        answer.inspect(|&answer| _ = self.answers.insert(goal, answer))
-    }
-
-    fn decide(&mut self, concept: ConceptId, at: Binding) -> Attempt<u32> {
-        match &self.network[concept].definition {
-            Definition::Unit(unit) => self.fires(unit, at).map(u32::from),
-            Definition::Choice(choice) => (choice.units.iter().map(|unit| self.try_margin(unit, at)))
-                .process_results(|margins| Choice::winner(margins).0),
-            Definition::Wide(_) => {
-                Ok(self.wide.answers(self.world, self.network, concept, &Tuples::one(at.scene, at.args))[0].0)
-            }
-        }
+        self.answers.insert(goal, answer);
+        answer
     }
 
     /// Reads inputs only until the rest cannot change the answer, and those that search last.
-    fn fires(&mut self, unit: &Unit, at: Binding) -> Attempt<bool> {
+    fn fires(&mut self, unit: &Unit, at: Binding) -> bool {
         let (mut needed, mut slack) = (unit.threshold - unit.lowest_sum(), unit.highest_sum() - unit.threshold);
         let inputs = |late| unit.inputs.iter().filter(move |input| matches!(input.feature, Feature::Exists(_)) == late);
         for input in inputs(false).chain(inputs(true)) {
             if needed <= 0 || slack < 0 {
                 break;
             }
-            let favourable = self.test(&input.feature, at)? == (input.weight > 0);
+            let favourable = self.test(&input.feature, at) == (input.weight > 0);
             *(if favourable { &mut needed } else { &mut slack }) -= i64::from(input.weight).abs();
         }
-        Ok(needed <= 0)
+        needed <= 0
     }
 
-    fn try_margin(&mut self, unit: &Unit, at: Binding) -> Attempt<i64> {
-        unit.inputs.iter().try_fold(-unit.threshold, |margin, input| {
-            Ok(margin + i64::from(self.test(&input.feature, at)?) * i64::from(input.weight))
-        })
-    }
-
-    fn test(&mut self, feature: &Feature, at: Binding) -> Attempt<bool> {
+    pub(crate) fn test(&mut self, feature: &Feature, at: Binding) -> bool {
         self.evaluations += 1;
         let world = self.world;
-        Ok(match feature {
+        match feature {
             Feature::Holds(atom) => match at.fill(world, atom) {
-                Some(args) => self.predicate(&atom.predicate, at.scene, args)?,
+                Some(args) => self.predicate(&atom.predicate, at.scene, args),
                 None => false,
             },
             Feature::Is(property, value) => {
@@ -261,56 +210,54 @@ impl<'a> TopDown<'a> {
                 _ => false,
             },
             Feature::Compare(sum, comparison, bound) => {
-                self.try_sum(sum, at)?.is_some_and(|total| comparison.holds(total, *bound))
+                self.sum_at(sum, at).is_some_and(|total| comparison.holds(total, *bound))
             }
             Feature::Between(three) => match three.each_ref().map(|property| at.number(world, property)) {
                 [Some(a), Some(b), Some(c)] => a.min(c) < b && b < a.max(c),
                 _ => false,
             },
-            Feature::Exists(quantified) => self.search(quantified, at, &mut |_| true)?,
-        })
+            Feature::Exists(quantified) => self.search(quantified, at, &mut |_| true),
+        }
     }
 
-    fn predicate(&mut self, predicate: &Predicate, scene: SceneId, args: Objects) -> Attempt<bool> {
-        Ok(match predicate {
+    fn predicate(&mut self, predicate: &Predicate, scene: SceneId, args: Objects) -> bool {
+        match predicate {
             Predicate::Fact(name) => self.world.relations().get(name).is_some_and(|fact| fact.contains(&args)),
-            &Predicate::Concept(concept) => self.ask(Goal { concept, scene, args })? == 1,
-            &Predicate::Chosen(concept, value) => self.ask(Goal { concept, scene, args })? == value,
+            &Predicate::Concept(concept) => self.ask(Goal { concept, scene, args }) == 1,
+            &Predicate::Chosen(concept, value) => self.ask(Goal { concept, scene, args }) == value,
             Predicate::Closure(step) => match args[..] {
-                [from, to] => self.reach(step, from)?.contains_key(&to),
+                [from, to] => self.reach(step, from).contains_key(&to),
                 _ => false,
             },
-        })
-    }
-
-    fn try_sum(&mut self, sum: &[(i64, Quantity)], at: Binding) -> Attempt<Option<Number>> {
-        let mut total = Number::Whole(0);
-        for (weight, quantity) in sum {
-            let Some(number) = self.quantity(quantity, at)? else { return Ok(None) };
-            total = total.add_scaled(*weight, number);
         }
-        Ok(Some(total))
     }
 
-    fn quantity(&mut self, quantity: &Quantity, at: Binding) -> Attempt<Option<Number>> {
+    pub(crate) fn sum_at(&mut self, sum: &[(i64, Quantity)], at: Binding) -> Option<Number> {
+        let add = |total: Number, (weight, quantity): &(i64, _)| {
+            Some(total.add_scaled(*weight, self.quantity(quantity, at)?))
+        };
+        sum.iter().try_fold(Number::Whole(0), add)
+    }
+
+    fn quantity(&mut self, quantity: &Quantity, at: Binding) -> Option<Number> {
         let number = |property| at.number(self.world, property);
         let mut count = 0;
         match quantity {
-            Quantity::Number(property) => return Ok(number(property)),
-            Quantity::Distance(a, b) => return Ok(number(a).zip(number(b)).map(|(a, b)| a.distance(b))),
-            Quantity::Truth(feature) => count = self.test(feature, at)?.into(),
+            Quantity::Number(property) => return number(property),
+            Quantity::Distance(a, b) => return number(a).zip(number(b)).map(|(a, b)| a.distance(b)),
+            Quantity::Truth(feature) => count = self.test(feature, at).into(),
             Quantity::Count(quantified) => {
                 self.search(quantified, at, &mut |_| {
                     count += 1;
                     false
-                })?;
+                });
             }
             Quantity::Mappings { body, arity, among } => {
                 for args in among.iter().map(|&var| at.object(var)).permutations(usize::from(*arity)) {
-                    count += i64::from(self.test(body, Binding::new(at.scene, &args))?);
+                    count += i64::from(self.test(body, Binding::new(at.scene, &args)));
                 }
             }
         }
-        Ok(Some(count.into()))
+        Some(count.into())
     }
 }

@@ -139,6 +139,13 @@ impl Context<'_> {
                 let winners = (0..len).map(|row| Choice::winner(margins.iter().map(|unit| unit[row])));
                 winners.map(|(answer, score)| Answer { answer, score }).collect()
             }
+            Definition::Wide(_) => {
+                let Tuples { scenes, places } = &**frame.tuples();
+                let places = args.iter().map(|&at| places[usize::from(at)].clone()).collect();
+                let tuples = Tuples { scenes: scenes.clone(), places };
+                let answers = self.tables.wide.answers(self.world, self.network, concept, &tuples);
+                answers.into_iter().map(|(answer, score)| Answer { answer, score }).collect()
+            }
         }
     }
 }

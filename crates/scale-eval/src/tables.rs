@@ -80,6 +80,7 @@ impl Alike {
 
 pub(crate) struct Tables {
     pub summaries: Memo<ConceptId, Summary>,
+    pub wide: crate::wide::WideEvaluator,
     bits: Memo<Feature, Arc<Bits>>,
     relations: Memo<Predicate, Option<Arc<Relation>>>,
     steps: Memo<Predicate, Arc<Relation>>,
@@ -100,6 +101,7 @@ impl Tables {
         }
         Tables {
             summaries: Memo::new(),
+            wide: Default::default(),
             bits: Memo::new(),
             relations: Memo::new(),
             steps: Memo::new(),
@@ -117,6 +119,7 @@ impl Tables {
 
     pub fn forget(&mut self, stale: &dyn Fn(ConceptId) -> bool) {
         self.summaries.retain(|&id| !stale(id));
+        self.wide.forget(stale);
         self.bits.retain(|feature| !reads_any(feature, stale));
         self.relations.retain(|predicate| !predicate.concept().is_some_and(stale));
         self.steps.retain(|predicate| !predicate.concept().is_some_and(stale));

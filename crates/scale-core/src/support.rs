@@ -34,6 +34,8 @@ pub enum Reason {
     Stopped,
     /// An online recipe reached its cap on examples, or ran out of inputs to try.
     GaveUp,
+    /// An online recipe called it learned after a streak of right answers, although it still makes errors.
+    Streak,
 }
 
 /// How often the answer was right at one score.

@@ -27,6 +27,7 @@
 //! ```
 
 mod attributes;
+mod bottom_up;
 mod closure;
 mod columns;
 mod conjunction;
@@ -40,6 +41,7 @@ mod tables;
 mod top_down;
 pub mod wide;
 
+pub use bottom_up::{BottomUp, Calls, Focus};
 pub use evaluator::{Answer, Columns, Evaluator};
 pub use frame::{Frame, Sweep};
 pub use solutions::Solutions;

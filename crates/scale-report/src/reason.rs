@@ -38,6 +38,7 @@ pub fn reason_text(reason: &Reason) -> String {
         ),
         Reason::Stopped => "learning was stopped early; learn again with more time".into(),
         Reason::GaveUp => "the recipe gave up; add examples or a concept in between, or use the default recipe".into(),
+        Reason::Streak => "a streak of right answers ended training too soon; use the default recipe".into(),
     }
 }
 
@@ -52,6 +53,7 @@ pub(crate) fn reason_kind(reason: &Reason) -> &'static str {
         Reason::MissingStep(_) => "missing_step",
         Reason::Stopped => "stopped",
         Reason::GaveUp => "gave_up",
+        Reason::Streak => "streak",
     }
 }
 

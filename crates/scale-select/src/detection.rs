@@ -54,6 +54,13 @@ impl Detector {
     }
 }
 
+impl std::ops::AddAssign for Detector {
+    /// Pools the examples of two detectors.
+    fn add_assign(&mut self, other: Detector) {
+        self.counts.as_flattened_mut().iter_mut().zip(other.counts.as_flattened()).for_each(|(sum, n)| *sum += n);
+    }
+}
+
 /// One score. Scores are ordered by their exact ratio, and equal ratios by their support.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Detection {

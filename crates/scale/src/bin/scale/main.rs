@@ -5,6 +5,7 @@ mod input;
 mod question;
 mod show;
 mod terminal;
+mod why;
 
 use std::process::ExitCode;
 
@@ -45,6 +46,7 @@ struct Common {
 #[derive(Subcommand)]
 enum Command {
     Show(show::Args),
+    Why(why::Args),
     Completions(completions::Args),
 }
 
@@ -55,6 +57,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).build_global()?;
     match command {
         Command::Show(args) => show::run(args, &common),
+        Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -70,6 +70,11 @@ impl Column {
         Column { first_row, codes, numbers, texts }
     }
 
+    /// The column whose row `i` is this one's row `rows[i]`.
+    pub fn pick(self, rows: &[u32]) -> Column {
+        Column { first_row: 0, codes: rows.iter().map(|&row| self.code(row)).collect(), ..self }
+    }
+
     /// The code of `row`.
     #[inline]
     pub fn code(&self, row: u32) -> Code {

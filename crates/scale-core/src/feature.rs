@@ -93,7 +93,7 @@ pub enum Predicate {
     /// That a choice answers with its value of this index.
     Chosen(ConceptId, u32),
     /// One or more steps of a binary predicate, through anything in the scene.
-    Closure(Box<Predicate>),
+    Closure(#[serde(deserialize_with = "crate::validate::nested")] Box<Predicate>),
 }
 
 impl Predicate {
@@ -130,6 +130,7 @@ pub struct Quantified {
     /// The domain of each [`Var::Local`].
     pub locals: Vec<Domain>,
     /// What is asked of each binding.
+    #[serde(deserialize_with = "crate::validate::nested")]
     pub body: Feature,
     /// Whether a binding counts when the body is true, or when it is false. ∀X p is "not ∃X with p false".
     pub sign: bool,
@@ -143,13 +144,14 @@ pub enum Quantity {
     /// The absolute difference of two such numbers.
     Distance(Property, Property),
     /// One where the feature holds, else zero.
-    Truth(Box<Feature>),
+    Truth(#[serde(deserialize_with = "crate::validate::nested")] Box<Feature>),
     /// The number of bindings of the local variables.
     Count(Box<Quantified>),
     /// The number of mappings under which `body` holds. Its `Arg(0..arity)` are filled from distinct places of `among`,
     /// in every order. The body has no other free variable.
     Mappings {
         /// The feature to map.
+        #[serde(deserialize_with = "crate::validate::nested")]
         body: Box<Feature>,
         /// The number of its arguments.
         arity: u8,

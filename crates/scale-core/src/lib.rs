@@ -33,6 +33,7 @@ mod support;
 mod traits;
 mod tuples;
 mod unit;
+mod validate;
 mod value;
 pub mod wide;
 mod world;

@@ -11,6 +11,10 @@ use crate::{Error, Schema};
 
 /// The formats of this build. A path is read by the first that recognises it.
 pub const FORMATS: &[Format] = &[
+    #[cfg(feature = "tables")]
+    crate::table::CSV,
+    #[cfg(feature = "tables")]
+    crate::table::TSV,
     // Recognises anything, so it comes last.
     crate::jsonl::FORMAT,
 ];
@@ -87,6 +91,28 @@ pub struct TableOptions {
     pub links: Vec<String>,
     /// Columns to read as categories, whatever their cells look like.
     pub categories: Vec<String>,
+    /// How to read `1,234` and `1.234` where no other number of the file tells.
+    pub decimal_mark: Option<DecimalMark>,
+    /// How to read `01/02/2024` where no other date of the file tells.
+    pub date_order: Option<DateOrder>,
+}
+
+/// What stands between the whole part of a number and its fraction. The other mark groups thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// What comes first in a date that ends in its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
 }
 
 impl Request {
@@ -104,7 +130,16 @@ impl Request {
             let (first, name) = (first.display(), format.name);
             return Err(Error::in_file(odd, format!("is not {name}, as {first} is: give files of one format")));
         }
-        let dataset = (format.read)(self)?;
+        let mut dataset = (format.read)(self)?;
+        if dataset.schema == Schema::default() {
+            dataset.schema = self.schema.clone();
+        }
+        if dataset.schema.tables.is_empty() && self.tables != TableOptions::default() {
+            return Err(Error::in_file(
+                first,
+                format!("is read as {}, but options for tables were given", format.name),
+            ));
+        }
         if dataset.data.concepts.is_empty() && self.purpose != Purpose::Inspect {
             return Err(Error::in_file(first, "there are no examples"));
         }

@@ -5,9 +5,13 @@ mod format;
 pub mod jsonl;
 mod model_file;
 mod output;
+mod schema;
+#[cfg(feature = "tables")]
+mod table;
 pub mod text;
 
 pub use error::Error;
-pub use format::{Dataset, FORMATS, Form, Format, Prediction, Purpose, Request, TableOptions};
-pub use model_file::{ModelFile, Schema};
+pub use format::{Dataset, DateOrder, DecimalMark, FORMATS, Form, Format, Prediction, Purpose, Request, TableOptions};
+pub use model_file::ModelFile;
 pub use output::write_atomically;
+pub use schema::Schema;

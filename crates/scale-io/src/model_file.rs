@@ -8,7 +8,7 @@ use bincode::config::Config;
 use scale_core::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, write_atomically};
+use crate::{Error, Schema, write_atomically};
 
 const MAGIC: &[u8; 8] = b"\x89SCALE\r\n";
 const VERSION: u32 = 1;
@@ -16,10 +16,6 @@ const HEADER: usize = MAGIC.len() + 3 * size_of::<u32>();
 
 /// The most bytes of contents.
 const LIMIT: usize = 1 << 28;
-
-/// How the training data was read, so that later data is read the same way.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Schema {}
 
 /// All that a model file holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,7 +59,7 @@ impl ModelFile {
         if length != contents.len() {
             return Err(damaged(&"bytes follow its end"));
         }
-        model.network.bottom_up().map_err(|cause| damaged(&cause))?;
+        model.network.validate().map_err(|cause| damaged(&cause))?;
         Ok(model)
     }
 }

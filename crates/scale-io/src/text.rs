@@ -8,14 +8,16 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
 
+pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text: save the file as UTF-8";
+
 /// Whether a path stands for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
 /// The bytes of a file, or of standard input for `-`, without a byte-order mark. Marked UTF-16 comes as UTF-8.
-pub fn open(path: &Path) -> Result<impl Read + Send + use<>, Error> {
-    let bytes: Box<dyn Read + Send> = match is_standard_input(path) {
+pub fn open(path: &Path) -> Result<impl Read + Send + Sync + use<>, Error> {
+    let bytes: Box<dyn Read + Send + Sync> = match is_standard_input(path) {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).map_err(|cause| Error::in_file(path, cause))?),
     };
@@ -33,7 +35,7 @@ pub fn read(path: &Path) -> Result<String, Error> {
 pub(crate) fn decode<'a>(bytes: &'a [u8], path: &Path, first_line: u32) -> Result<&'a str, Error> {
     str::from_utf8(bytes).map_err(|fault| {
         let before = memchr::memchr_iter(b'\n', &bytes[..fault.valid_up_to()]).count();
-        Error::at_line(path, first_line as usize + before, "this is not UTF-8 text: save the file as UTF-8")
+        Error::at_line(path, first_line as usize + before, NOT_UTF8)
     })
 }
 

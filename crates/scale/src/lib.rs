@@ -1,7 +1,26 @@
 //! Learns many readable first-order concepts at once from one unordered stream of examples.
+//!
+//! A [`Model`] is `Send` and `Sync`. It can be saved and loaded, answers one question or all of a data set's, and is
+//! scored by [`Model::test`] and [`cross_validate`]. Files are read by an [`io::Request`], and the recipes with their
+//! settings are in [`learn`].
+//!
+//! The default feature, `cli`, builds the `scale` program with every format and domain. Without it, the crate pulls in
+//! no command-line code, and `tables` adds the readers of CSV and TSV.
 
+mod error;
+mod folds;
 mod model;
+mod score;
 
+pub use error::Error;
+pub use folds::cross_validate;
 pub use model::Model;
-pub use scale_core::{Data, DataBuilder, Label, Network, Scene, Value};
-pub use {scale_eval as eval, scale_io as io, scale_learn as learn};
+pub use scale_core::{Data, DataBuilder, Example, Label, Network, Scene, Value, World};
+pub use scale_io::Prediction;
+pub use score::{Mistake, Score};
+pub use {scale_eval as eval, scale_io as io, scale_learn as learn, scale_report as report};
+
+const _: () = {
+    const fn shared<T: Send + Sync>() {}
+    shared::<Model>();
+};

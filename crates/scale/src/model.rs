@@ -1,25 +1,50 @@
 //! A learned model.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use scale_core::Network;
-use scale_io::{ModelFile, Schema};
+use rayon::prelude::*;
+use scale_core::{ConceptId, Data, DataError, Examples, Label, Name, Network, Value, World};
+use scale_eval::{Evaluator, TopDown};
+use scale_io::{ModelFile, Prediction, Schema};
+
+use crate::Error;
 
 /// Definitions of concepts, ready to answer. It holds no training examples, so it can be shared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Model {
     file: ModelFile,
+    ids: HashMap<Name, ConceptId>,
+    /// The label of each answer of each concept.
+    labels: Vec<Vec<Label>>,
 }
 
 impl Model {
+    /// The model of a network, and of how its training data was read.
+    pub fn new(network: Network, mut schema: Schema) -> Result<Model, Error> {
+        network.validate()?;
+        schema.fit(&network);
+        Ok(Model::index(ModelFile { network, schema }))
+    }
+
     /// Reads a model, and checks that it can be evaluated.
-    pub fn load(path: impl AsRef<Path>) -> Result<Model, scale_io::Error> {
-        Ok(Model { file: ModelFile::load(path.as_ref())? })
+    pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
+        Ok(Model::index(ModelFile::load(path.as_ref())?))
+    }
+
+    fn index(file: ModelFile) -> Model {
+        let network = &file.network;
+        let labels = |id| match network[id].definition.values() {
+            [] => vec![false.into(), true.into()],
+            values => values.iter().cloned().map(Label::Choice).collect(),
+        };
+        let ids = network.ids().map(|id| (network[id].name.clone(), id)).collect();
+        Model { ids, labels: network.ids().map(labels).collect(), file }
     }
 
     /// Writes the model. An older file is replaced only once the new one is complete.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), scale_io::Error> {
-        self.file.save(path.as_ref())
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Ok(self.file.save(path.as_ref())?)
     }
 
     /// The definitions.
@@ -31,4 +56,65 @@ impl Model {
     pub fn schema(&self) -> &Schema {
         &self.file.schema
     }
+
+    /// The concept of that name.
+    pub fn concept(&self, name: &str) -> Option<ConceptId> {
+        self.ids.get(name).copied()
+    }
+
+    /// A concept's definition, as a rule to read.
+    pub fn rule(&self, concept: &str) -> Option<String> {
+        Some(scale_report::rule_text(self.network(), self.concept(concept)?))
+    }
+
+    /// Answers one question, evaluating only what it needs.
+    pub fn answer<V: Into<Value>>(
+        &self,
+        world: &World,
+        concept: &str,
+        scene: &str,
+        args: impl IntoIterator<Item = V>,
+    ) -> Result<&Label, Error> {
+        let missing = |what: String| Error::Question(format!("there is no {what}"));
+        let scene = world.scene(scene).ok_or_else(|| missing(format!("scene {scene:?}")))?;
+        let object = |arg| world.object(scene, &arg).ok_or_else(|| missing(format!("object {:?}", arg.to_string())));
+        let args = args.into_iter().map(Into::into).map(object).collect::<Result<Vec<_>, _>>()?;
+        let id = self.applicable(concept, args.len()).map_err(Error::Question)?;
+        Ok(&self.labels[id.index()][TopDown::new(world, self.network()).answer(id, scene, &args) as usize])
+    }
+
+    /// Answers every example, in the order in which they were given. Their labels are not looked at.
+    pub fn predict<'a>(&'a self, data: &'a Data) -> Result<Vec<Prediction<'a>>, Error> {
+        let ids = data.concepts.iter().map(|examples| {
+            self.applicable(&examples.name, examples.arity()).map_err(|cause| misfit(data, examples, cause))
+        });
+        let ids = ids.collect::<Result<Vec<_>, _>>()?;
+        let evaluator = Evaluator::new(&data.world);
+        let answers = data.concepts.par_iter().zip(ids).flat_map_iter(|(examples, id)| {
+            let (labels, support) = (&self.labels[id.index()], &self.network()[id].support);
+            let answers = evaluator.answers(self.network(), id, &examples.tuples).into_iter().enumerate();
+            answers.map(move |(row, given)| {
+                let probability = support.probability(given.answer, given.score);
+                Prediction { examples, row, label: &labels[given.answer as usize], probability }
+            })
+        });
+        let unordered: Vec<Prediction> = answers.collect();
+        let positions = || data.concepts.iter().flat_map(|examples| &examples.positions);
+        let mut order: Vec<u64> = positions().zip(0..).map(|(&position, at)| u64::from(position) << 32 | at).collect();
+        order.par_sort_unstable();
+        Ok(order.into_par_iter().map(|key| unordered[key as u32 as usize]).collect())
+    }
+
+    fn applicable(&self, concept: &str, arity: usize) -> Result<ConceptId, String> {
+        let id = self.concept(concept).ok_or_else(|| format!("the model has no concept {concept:?}"))?;
+        match self.network()[id].arity() {
+            known if known == arity => Ok(id),
+            known => Err(format!("concept {concept:?} has arity {arity} here, but {known} in the model")),
+        }
+    }
+}
+
+/// An error at the first of `examples`.
+pub(crate) fn misfit(data: &Data, examples: &Examples, cause: String) -> DataError {
+    DataError { place: data.locate(examples.origins.iter().min().copied().unwrap_or_default()), cause }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scale::Model;
-use scale_io::{Dataset, FORMATS, Format, Purpose, Request};
+use scale_io::{Dataset, DateOrder, DecimalMark, FORMATS, Format, Purpose, Request, TableOptions};
 
 use crate::terminal;
 
@@ -14,6 +14,19 @@ pub struct Reading {
     /// The format of the data [default: follows from the path]
     #[arg(long, value_name = "FORMAT", value_parser = formats())]
     input_format: Option<Format>,
+    /// In a table, the decimal mark, where its numbers leave that open
+    #[arg(long, value_name = "MARK", value_parser = either(["point", "comma"], [DecimalMark::Point, DecimalMark::Comma]))]
+    decimal: Option<DecimalMark>,
+    /// In a table, how to read 01/02/2024, where its dates leave that open
+    #[arg(long, value_name = "ORDER", value_parser = either(["dmy", "mdy"], [DateOrder::DayFirst, DateOrder::MonthFirst]))]
+    dates: Option<DateOrder>,
+}
+
+fn either<T: Copy + Send + Sync + 'static>(
+    words: [&'static str; 2],
+    values: [T; 2],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).map(move |word| values[usize::from(word == words[1])])
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
@@ -29,7 +42,8 @@ impl Reading {
 
     /// Reads data, and says aloud what the reader inferred.
     pub fn fulfil(&self, request: Request) -> anyhow::Result<Dataset> {
-        let dataset = Request { format: self.input_format, ..request }.read()?;
+        let tables = TableOptions { decimal_mark: self.decimal, date_order: self.dates, ..request.tables };
+        let dataset = Request { format: self.input_format, tables, ..request }.read()?;
         dataset.notes.iter().for_each(terminal::note);
         let data = &dataset.data;
         let (scenes, concepts, examples) = (data.world.scene_count(), data.concepts.len(), data.example_count());

@@ -1,10 +1,17 @@
 //! The `scale` program. Each subcommand is one module with its `Args` and a `run`.
 
 mod completions;
+mod grid;
 mod input;
+mod learn;
+mod predict;
 mod question;
+mod scores;
 mod show;
+mod spelling;
+mod summary;
 mod terminal;
+mod test;
 mod why;
 
 use std::process::ExitCode;
@@ -45,6 +52,9 @@ struct Common {
 
 #[derive(Subcommand)]
 enum Command {
+    Learn(learn::Args),
+    Predict(predict::Args),
+    Test(test::Args),
     Show(show::Args),
     Why(why::Args),
     Completions(completions::Args),
@@ -56,6 +66,9 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
     tracing_subscriber::fmt().with_max_level(*level).with_timer(timer).with_writer(std::io::stderr).init();
     rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).build_global()?;
     match command {
+        Command::Learn(args) => learn::run(args, &common),
+        Command::Predict(args) => predict::run(args, &common),
+        Command::Test(args) => test::run(args, &common),
         Command::Show(args) => show::run(args, &common),
         Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),

@@ -1,10 +1,10 @@
 //! Standard output, standard error and the exit status.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
+use scale_report::safe;
 use serde::Serialize;
 
 /// A mistake in the call, as against a failure: the exit status is 2.
@@ -38,13 +38,4 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
     }
     format!("error: {error:#}").lines().for_each(note);
     ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
-}
-
-/// The text with every character that a terminal would obey spelled out.
-pub fn safe(text: &str) -> Cow<'_, str> {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(obeyed) {
-        return text.into();
-    }
-    text.chars().map(|c| if obeyed(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

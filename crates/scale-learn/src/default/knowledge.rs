@@ -1,0 +1,168 @@
+//! What is known so far: the network, who uses whom, and the predicates on offer.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use scale_core::{Concept, ConceptId, Definition, Domain, Evaluate, Feature, Network, Predicate, Quantified, Tuples, Unit, World};
+use scale_eval::{Columns, Evaluator, Frame};
+use scale_select::{Fact, Kind, Signature};
+
+/// Inventions with more arguments than this serve only the concept that they were made for.
+const SHARED_ARITY: usize = 3;
+
+/// A concept as it was put on offer.
+pub struct Offer {
+    pub concept: ConceptId,
+    /// Empty once the concept has changed, and been offered again further on.
+    pub signatures: Vec<Signature>,
+}
+
+pub struct Knowledge<'w> {
+    pub world: &'w World,
+    pub network: Network,
+    pub evaluator: Evaluator<'w>,
+    pub facts: Vec<Fact<'w>>,
+    pub kinds: Vec<Kind>,
+    /// Every offer so far, in order. Each target remembers how far it has read.
+    pub offers: Vec<Offer>,
+    /// Each concept's place in `offers`.
+    offered: FxHashMap<ConceptId, usize>,
+    users: Vec<Vec<ConceptId>>,
+    depths: Vec<u32>,
+    inventions: FxHashMap<(usize, Unit), ConceptId>,
+    /// The concept that each invention was first made for.
+    pub inventors: FxHashMap<ConceptId, ConceptId>,
+}
+
+impl<'w> Knowledge<'w> {
+    /// Starts from `network`, none of which is on offer yet.
+    pub fn new(world: &'w World, network: Network) -> Knowledge<'w> {
+        let mut knowledge = Knowledge {
+            world,
+            evaluator: Evaluator::new(world),
+            facts: Fact::all(world),
+            kinds: Kind::all(world),
+            offers: Vec::new(),
+            offered: FxHashMap::default(),
+            users: vec![Vec::new(); network.concepts.len()],
+            depths: network.depths(),
+            inventions: FxHashMap::default(),
+            inventors: FxHashMap::default(),
+            network,
+        };
+        for id in knowledge.network.ids() {
+            let concept = &knowledge.network[id];
+            concept.definition.uses().into_iter().for_each(|used| knowledge.users[used.index()].push(id));
+            if let (true, Definition::Unit(unit)) = (concept.invented, &concept.definition) {
+                knowledge.inventions.insert((concept.arity(), unit.clone()), id);
+            }
+        }
+        knowledge
+    }
+
+    pub fn columns<'a>(&'a self, frame: &'a mut Frame) -> Columns<'a> {
+        self.evaluator.columns(&self.network, frame)
+    }
+
+    /// Adds a concept that nothing uses yet.
+    pub fn add(&mut self, concept: Concept) -> ConceptId {
+        let definition = concept.definition.clone();
+        let id = self.network.push(concept);
+        self.users.push(Vec::new());
+        self.depths.push(1);
+        self.define(id, definition);
+        id
+    }
+
+    /// The invented concept with this unit, which is added and offered if it is new.
+    pub fn invent(&mut self, inventor: ConceptId, domains: Vec<Domain>, unit: Unit) -> ConceptId {
+        if let Some(&id) = self.inventions.get(&(domains.len(), unit.clone())) {
+            return id;
+        }
+        let key = (domains.len(), unit.clone());
+        let id = self.add(Concept { invented: true, ..Concept::new("", domains, unit) });
+        self.inventions.insert(key, id);
+        self.inventors.insert(id, inventor);
+        if self.network[id].arity() <= SHARED_ARITY {
+            self.offer(id, Vec::new());
+        }
+        id
+    }
+
+    /// Replaces a definition. The caller must then see to whatever was computed from the old one.
+    pub fn define(&mut self, id: ConceptId, definition: Definition) {
+        for used in self.network[id].definition.uses() {
+            self.users[used.index()].retain(|&user| user != id);
+        }
+        let uses = definition.uses();
+        uses.iter().for_each(|used| self.users[used.index()].push(id));
+        self.depths[id.index()] = 1 + uses.iter().map(|used| self.depths[used.index()]).max().unwrap_or(0);
+        self.network[id].definition = definition;
+    }
+
+    /// The `roots` and every concept that rests on one of them.
+    pub fn above(&self, roots: impl IntoIterator<Item = ConceptId>) -> FxHashSet<ConceptId> {
+        let (mut found, mut stack) = (FxHashSet::default(), roots.into_iter().collect::<Vec<_>>());
+        while let Some(id) = stack.pop() {
+            if found.insert(id) {
+                stack.extend(&self.users[id.index()]);
+            }
+        }
+        found
+    }
+
+    /// Puts a concept on offer as it now stands, and withdraws any earlier offer of it.
+    pub fn offer(&mut self, id: ConceptId, symmetries: Vec<(usize, usize)>) {
+        let concept = &self.network[id];
+        let predicates = match &concept.definition {
+            Definition::Unit(unit) if unit.inputs.is_empty() => Vec::new(),
+            Definition::Choice(choice) => (0..choice.values.len() as u32).map(|value| Predicate::Chosen(id, value)).collect(),
+            _ => vec![Predicate::Concept(id)],
+        };
+        // Among equals, the shallower concept is the safer one to build on.
+        let bits = 0.01 * f64::from(self.depths[id.index()].min(20)) + if concept.invented { 3.0 } else { 0.0 };
+        let signature = |predicate| Signature { predicate, domains: concept.domains.clone(), symmetries: symmetries.clone(), bits };
+        let signatures = predicates.into_iter().map(signature).collect();
+        if let Some(earlier) = self.offered.insert(id, self.offers.len()) {
+            self.offers[earlier].signatures.clear();
+        }
+        self.offers.push(Offer { concept: id, signatures });
+    }
+
+    /// Drops what was computed from the `stale` concepts, and offers again those that were on offer.
+    pub fn refresh(&mut self, stale: &FxHashSet<ConceptId>) {
+        self.evaluator.forget(&|id| stale.contains(&id));
+        for &id in stale.iter().sorted() {
+            if let Some(&at) = self.offered.get(&id) {
+                let symmetries = self.offers[at].signatures.first().map(|signature| signature.symmetries.clone());
+                self.offer(id, symmetries.unwrap_or_default());
+            }
+        }
+    }
+
+    /// The pairs of places that a concept treats alike on these tuples.
+    pub fn symmetries(&self, id: ConceptId, frame: &mut Frame) -> Vec<(usize, usize)> {
+        let concept = &self.network[id];
+        let Definition::Unit(unit) = &concept.definition else { return Vec::new() };
+        if concept.arity() < 2 || frame.len() < 100 {
+            return Vec::new();
+        }
+        let mut columns = self.columns(frame);
+        let straight = columns.unit(unit);
+        let mut alike = |&(a, b): &(usize, usize)| {
+            let mut mapping: Vec<u8> = (0..concept.arity() as u8).collect();
+            mapping.swap(a, b);
+            concept.domains[a] == concept.domains[b] && *columns.column(&Feature::concept(id, mapping)) == straight
+        };
+        (0..concept.arity()).tuple_combinations().filter(|pair| alike(pair)).collect()
+    }
+
+    /// Whether a quantifier is worth offering on `tuples`, whose sweep would take `blocks`, of at most `most` allowed.
+    pub fn affordable(&self, quantified: &Quantified, tuples: &Tuples, blocks: usize, most: usize) -> bool {
+        let body = quantified.opened(tuples.arity());
+        let confined = |sign| self.evaluator.confined(&self.network, &body, sign) >> tuples.arity() != 0;
+        let varies = self.world.scene_count() > 1 || quantified.body.args() != 0;
+        let small_scenes = blocks <= 2 * tuples.len();
+        let ranges_over_values = quantified.locals.contains(&Domain::Anything);
+        varies && (confined(quantified.sign) || !ranges_over_values && (small_scenes || blocks <= most && !confined(!quantified.sign)))
+    }
+}

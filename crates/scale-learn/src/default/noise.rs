@@ -1,0 +1,62 @@
+//! Tells wrong labels from a wrong definition.
+
+use scale_select::Entropy;
+
+use super::define::patterns;
+use super::draft::Draft;
+use super::target::Target;
+
+/// A rate of wrong labels is believed once this many concepts share it.
+const WITNESSES: usize = 4;
+
+/// What the concepts together say about the labels.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Noise {
+    /// The share of labels that are wrong.
+    pub rate: f64,
+    /// The bits by which a first exception is a surprise, because other concepts have none.
+    pub first_error: f64,
+}
+
+impl Noise {
+    /// The lowest rate of errors that several concepts share.
+    pub fn estimate(targets: &[Target]) -> Noise {
+        let defined = || targets.iter().filter(|target| target.draft.length.literals > 0);
+        let exact = defined().filter(|target| target.draft.errors == 0 && !target.prices.is_discounted()).count();
+        let counts: Vec<(f64, f64)> = defined().map(|t| (t.draft.errors as f64, t.examples.len() as f64)).collect();
+        let bound = |&(errors, examples): &(f64, f64)| (errors + 2.0 * errors.sqrt() + 3.0) / examples;
+        let Some(&(errors, examples)) = counts.iter().min_by(|a, b| bound(a).total_cmp(&bound(b))) else { return Noise::default() };
+        let (mut noise, mut witnesses) = (Noise { rate: errors / examples, first_error: 0.0 }, 0);
+        for _ in 0..3 {
+            let alike: Vec<_> = counts.iter().filter(|(errors, examples)| *errors <= noise.tolerated(*examples, 2.0)).collect();
+            noise.rate = alike.iter().map(|c| c.0).sum::<f64>() / alike.iter().map(|c| c.1).sum::<f64>();
+            witnesses = alike.len();
+        }
+        if witnesses < WITNESSES || noise.rate == 0.0 {
+            return Noise { rate: 0.0, first_error: ((exact + 1) as f64).log2().min(5.0) };
+        }
+        noise
+    }
+
+    fn tolerated(self, examples: f64, deviations: f64) -> f64 {
+        examples * self.rate + deviations * (examples * self.rate * (1.0 - self.rate)).sqrt()
+    }
+
+    /// Whether wrong labels alone would explain a target's errors.
+    pub fn explains(self, target: &Target) -> bool {
+        let draft = &target.draft;
+        let few = draft.errors as f64 <= self.tolerated(target.examples.len() as f64, 3.0);
+        draft.errors == 0 || few && draft.length.literals > 0 && is_scattered(draft)
+    }
+}
+
+/// Whether a draft errs about as often whatever the values of its inputs.
+pub fn is_scattered(draft: &Draft) -> bool {
+    let columns: Vec<_> = draft.sketches.iter().flat_map(|(_, sketch)| sketch.columns()).take(8).collect();
+    let (entropy, cells) = (Entropy::default(), patterns(&columns, &draft.wrong));
+    let pooled = entropy.of(draft.errors as u32, (draft.wrong.len() - draft.errors) as u32);
+    let apart: f64 = cells.iter().map(|cell| entropy.of(cell.positives, cell.negatives)).sum();
+    // The gain is χ² over 2 ln 2; this allows about three standard deviations.
+    let freedom = cells.len() as f64 - 1.0;
+    pooled - apart <= 0.72 * (freedom + 3.0 * (2.0 * freedom).sqrt() + 3.0)
+}

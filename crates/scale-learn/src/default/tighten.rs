@@ -1,0 +1,144 @@
+//! Narrows a definition that fits its examples but accepts far more than they suggest.
+//!
+//! If the true examples were drawn from the tuples that the definition accepts, some would fail any test that many of
+//! those tuples fail. So a test that every true example passes, while many accepted tuples do not, belongs in the
+//! definition: it is added when the bits that it saves in naming the true examples outweigh its price. This matters
+//! most beneath a quantifier, which turns one tuple wrongly accepted among thousands into a wrong answer.
+
+use scale_core::{Bits, Evaluate, Feature, Tuples};
+use scale_eval::{Frame, Solutions};
+use scale_select::{Candidate, Search, Sketch};
+
+use super::knowledge::Knowledge;
+use super::target::{Target, usable};
+
+/// Sampling stops once it has this many accepted tuples.
+const ENOUGH: usize = 700;
+/// The most rows that a step of sampling may hold.
+const LIMIT: usize = 1 << 15;
+/// The bits that a test must save beyond its price.
+const MARGIN: f64 = 3.0;
+
+/// Tuples that a definition accepts, in groups that each agree with one true example on the scene or on all but one
+/// argument.
+struct Sample {
+    frame: Frame,
+    groups: Vec<u32>,
+    /// The tuples that the definition still accepts.
+    accepted: Bits,
+}
+
+/// The target's sketch with the tests added that its true examples call for.
+pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> Sketch {
+    let (len, labels) = (target.examples.len(), target.examples.truths());
+    let answers = sketch.answers(len);
+    let positives = &answers & &labels;
+    let invents = sketch.inputs.iter().any(|input| target.inventions.is_read_by(&input.0.feature));
+    if target.examples.is_choice() || sketch.inputs.is_empty() || invents || target.examples.arity() == 0 {
+        return sketch;
+    }
+    let search = Search::new(usable(&target.pool, target.id, knowledge), &positives, target.prices);
+    let is_new = |(at, _): &(usize, bool)| !sketch.inputs.iter().any(|input| input.0.feature == search.candidates[*at].feature);
+    let plain = |(at, _): &(usize, bool)| search.candidates[*at].length.bits < 4.0;
+    let wrong = answers.without(&labels).count() as u32;
+    let keepers: Vec<(&Candidate, bool)> =
+        search.keepers(true, wrong.min(2)).filter(is_new).filter(plain).map(|(at, sign)| (search.candidates[at], sign)).collect();
+    if keepers.is_empty() {
+        return sketch;
+    }
+    let mut samples = samples(target, knowledge, &sketch, &positives);
+    let original = sketch.inputs.len();
+    loop {
+        let mut best = (MARGIN, None);
+        for &(candidate, sign) in &keepers {
+            let saved = samples.iter_mut().map(|sample| sample.saving(knowledge, &candidate.feature, sign)).fold(0.0, f64::max);
+            if saved * positives.count() as f64 > best.0 {
+                let narrowed = sketch.and(candidate.clone(), sign);
+                let price = |sketch: &Sketch| target.prices.total(sketch.length(), (&sketch.answers(len) ^ &labels).count());
+                let gain = saved * positives.count() as f64 - (price(&narrowed) - price(&sketch));
+                best = if gain > best.0 { (gain, Some((narrowed, candidate, sign))) } else { best };
+            }
+        }
+        let Some((narrowed, candidate, sign)) = best.1 else { break };
+        samples.iter_mut().for_each(|sample| sample.narrow(knowledge, &candidate.feature, sign));
+        sketch = narrowed;
+    }
+    if sketch.inputs.len() > original { without_implied(target, knowledge, sketch, &positives) } else { sketch }
+}
+
+/// Drops each test that the others have made idle, on the examples and on what the definition accepts.
+fn without_implied(target: &Target, knowledge: &Knowledge, mut sketch: Sketch, positives: &Bits) -> Sketch {
+    let len = target.examples.len();
+    for at in (0..sketch.inputs.len()).rev() {
+        let (looser, (candidate, weight)) = (sketch.without(at, true), &sketch.inputs[at]);
+        if sketch.unit().needs_all(true) && looser.answers(len) == sketch.answers(len) {
+            let mut samples = samples(target, knowledge, &looser, positives);
+            if !samples.is_empty() && samples.iter_mut().all(|s| s.saving(knowledge, &candidate.feature, *weight > 0) == 0.0) {
+                sketch = looser;
+            }
+        }
+    }
+    sketch
+}
+
+/// Whole scenes where they are many and small enough; otherwise each argument in turn, the others held.
+fn samples(target: &Target, knowledge: &Knowledge, sketch: &Sketch, positives: &Bits) -> Vec<Sample> {
+    let rows: Vec<u32> = positives.ones().map(|row| row as u32).collect();
+    let all: Vec<usize> = (0..target.examples.arity()).collect();
+    let sample = |free: &[usize]| Sample::draw(target, knowledge, sketch, &rows, free);
+    match (all.len() <= 3).then(|| sample(&all)).flatten() {
+        Some(whole) => vec![whole],
+        None => all.iter().filter(|_| all.len() > 1).filter_map(|&place| sample(&[place])).collect(),
+    }
+}
+
+impl Sample {
+    /// Frees some places of true examples, spread evenly, and takes ever more examples until there are enough tuples.
+    fn draw(target: &Target, knowledge: &Knowledge, sketch: &Sketch, rows: &[u32], free: &[usize]) -> Option<Sample> {
+        let (tuples, unit) = (target.tuples(), sketch.unit());
+        let held: Vec<usize> = (0..tuples.arity()).filter(|place| !free.contains(place)).collect();
+        let order: Vec<usize> = held.iter().chain(free).copied().collect();
+        let mapping: Vec<u8> = (0..tuples.arity()).map(|place| order.iter().position(|&p| p == place).unwrap_or(0) as u8).collect();
+        let goals: Vec<(Feature, bool)> = unit.required(true).map(|(feature, sign)| (feature.map_args(&mapping), sign)).collect();
+        let domains: Vec<_> = free.iter().map(|&place| target.vocabulary.domains[place].clone()).collect();
+        let mut bound = Tuples { scenes: tuples.scenes.clone(), places: held.iter().map(|&p| tuples.places[p].clone()).collect() };
+        let mut seeds = rows.to_vec();
+        seeds.dedup_by(|a, b| bound.compare(*a as usize, *b as usize).is_eq());
+        bound = bound.pick(&seeds);
+        let mut count = 1;
+        loop {
+            let spread: Vec<u32> = (0..count).map(|at| (at * bound.len() / count) as u32).collect();
+            let Solutions { tuples: found, parents } =
+                knowledge.evaluator.solve_within(&knowledge.network, &goals, &bound.pick(&spread), &domains, LIMIT)?;
+            if found.len() >= ENOUGH && (count >= 4 || found.len() > 4 * ENOUGH) || count >= bound.len() {
+                let stride = (found.len() / (2 * ENOUGH)) | 1;
+                let kept: Vec<u32> = (0..found.len()).filter(|row| row.wrapping_mul(0x9e37_79b9) >> 12 & 0xffff < 0x10000 / stride).map(|r| r as u32).collect();
+                let mut found = found.pick(&kept);
+                found.places = mapping.iter().map(|&at| std::mem::take(&mut found.places[usize::from(at)])).collect();
+                let mut frame = Frame::new(found);
+                let accepted = knowledge.columns(&mut frame).unit(&unit);
+                return Some(Sample { frame, groups: kept.iter().map(|&row| parents[row as usize]).collect(), accepted });
+            }
+            count = (count * (ENOUGH * 5 / 4 / found.len().max(1)).clamp(4, 64)).min(bound.len());
+        }
+    }
+
+    /// The bits that a test saves in naming one true example within its group.
+    fn saving(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) -> f64 {
+        let kept = self.accepted.where_is(&knowledge.columns(&mut self.frame).column(feature), sign);
+        if kept == self.accepted {
+            return 0.0;
+        }
+        let mut counts = vec![(0u32, 0u32); self.groups.last().map_or(0, |&last| last as usize + 1)];
+        for row in self.accepted.ones() {
+            let count = &mut counts[self.groups[row] as usize];
+            *count = (count.0 + 1, count.1 + u32::from(kept.get(row)));
+        }
+        counts.retain(|count| count.0 > 0);
+        counts.iter().map(|&(all, kept)| (f64::from(all) / f64::from(kept.max(1))).log2()).sum::<f64>() / counts.len() as f64
+    }
+
+    fn narrow(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) {
+        self.accepted = self.accepted.where_is(&knowledge.columns(&mut self.frame).column(feature), sign);
+    }
+}

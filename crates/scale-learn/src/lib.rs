@@ -1,9 +1,11 @@
 //! The training loops.
 
 mod control;
+mod default;
 mod outcome;
 pub mod paper;
 
 pub use control::{Control, Progress};
+pub use default::DefaultRecipe;
 pub use outcome::{Finding, FindingKind, Outcome, Work};
 pub use paper::PaperRecipe;

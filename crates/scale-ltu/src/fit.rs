@@ -62,7 +62,8 @@ pub fn fit(patterns: &[Pattern], inputs: usize, price: &dyn Fn(&Fit) -> f64) -> 
         } else if best.1.errors == 0 && best.1.weights.iter().all(|weight| weight.abs() <= 1) && active.len() <= 4 {
             break;
         } else {
-            let weakest = (0..active.len()).min_by(|&a, &b| direction[active[a]].abs().total_cmp(&direction[active[b]].abs()));
+            let weakest =
+                (0..active.len()).min_by(|&a, &b| direction[active[a]].abs().total_cmp(&direction[active[b]].abs()));
             active.remove(weakest.unwrap_or(0));
         }
     }
@@ -87,7 +88,8 @@ pub fn merge(patterns: &[Pattern], mask: u32) -> Vec<Pattern> {
 /// Real weights for the active inputs. Counts are damped, so that a rare pattern is fitted as well as a common one.
 fn regress(patterns: &[Pattern], active: &[usize], inputs: usize) -> Vec<f64> {
     let rows: Vec<f64> = patterns.iter().flat_map(|p| active.iter().map(|at| f64::from(p.inputs >> at & 1))).collect();
-    let damped = |p: &Pattern| [p.negatives, p.positives].map(|n| f64::from(n) / f64::from(p.positives + p.negatives).sqrt());
+    let damped =
+        |p: &Pattern| [p.negatives, p.positives].map(|n| f64::from(n) / f64::from(p.positives + p.negatives).sqrt());
     let counts: Vec<[f64; 2]> = patterns.iter().map(damped).collect();
     let mut direction = vec![0.0; inputs];
     active.iter().zip(logistic(&rows, active.len(), &counts, 0.003)).for_each(|(&at, weight)| direction[at] = weight);
@@ -99,7 +101,8 @@ type Priced = (f64, Fit);
 fn round(patterns: &[Pattern], direction: &[f64], price: &dyn Fn(&Fit) -> f64) -> Priced {
     let largest = direction.iter().fold(f64::MIN_POSITIVE, |most, weight| weight.abs().max(most));
     let fewest: u32 = patterns.iter().map(|pattern| pattern.positives.min(pattern.negatives)).sum();
-    let mut best = priced(patterns, direction.iter().map(|&w| if w == 0.0 { 0 } else { w.signum() as i32 }).collect(), price);
+    let mut best =
+        priced(patterns, direction.iter().map(|&w| if w == 0.0 { 0 } else { w.signum() as i32 }).collect(), price);
     for heaviest in 1..=HEAVIEST {
         let weights = direction.iter().map(|weight| (weight / largest * f64::from(heaviest)).round() as i32);
         let found = priced(patterns, weights.collect(), price);
@@ -168,7 +171,9 @@ mod tests {
 
     fn table(inputs: usize, wrong: u32, truth: impl Fn(u32) -> bool) -> Vec<Pattern> {
         let counts = |inputs| if truth(inputs) { (20 - wrong, wrong) } else { (wrong, 20 - wrong) };
-        (0..1 << inputs).map(|inputs| Pattern { inputs, positives: counts(inputs).0, negatives: counts(inputs).1 }).collect()
+        (0..1 << inputs)
+            .map(|inputs| Pattern { inputs, positives: counts(inputs).0, negatives: counts(inputs).1 })
+            .collect()
     }
 
     #[test]

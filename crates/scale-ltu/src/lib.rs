@@ -17,6 +17,6 @@ mod fit;
 mod logistic;
 mod perceptron;
 
-pub use perceptron::{Limits, Perceptron, Verdict, learned_after, unlearnable_after};
 pub use fit::{Fit, Pattern, fit, merge};
 pub use logistic::logistic;
+pub use perceptron::{Limits, Perceptron, Verdict, learned_after, unlearnable_after};

@@ -101,7 +101,8 @@ mod tests {
     #[test]
     fn dense_and_scattered_cells_count_as_a_plain_loop_does() {
         let (label, holds) = (|row: usize| row > 700, |row: usize| row * row % 11 < 5);
-        let candidate = Candidate::new(Feature::concept(ConceptId(0), []), Bits::from_fn(3000, holds).into(), Length::default());
+        let candidate =
+            Candidate::new(Feature::concept(ConceptId(0), []), Bits::from_fn(3000, holds).into(), Length::default());
         for step in [1, 3, 200, 5000] {
             let cell = Cell::new(Bits::from_rows(3000, (0..3000).step_by(step)), &Bits::from_fn(3000, label));
             let count = |sign| (0..3000).step_by(step).filter(|&row| holds(row) && label(row) == sign).count() as u32;

@@ -42,7 +42,9 @@ impl Search<'_> {
         keepers.iter().for_each(|keeper| rejectable |= &keeper.rejects);
         let greedy = self.greedy(&keepers, others.clone());
         let mut best = (greedy.iter().map(|&at| keepers[at].price).sum(), greedy);
-        if rejectable == others && best.1.iter().fold(others.clone(), |left, &at| left.without(&keepers[at].rejects)).count() == 0 {
+        if rejectable == others
+            && best.1.iter().fold(others.clone(), |left, &at| left.without(&keepers[at].rejects)).count() == 0
+        {
             branch(&keepers, &others, &mut (0.0, Vec::new()), &mut best, &mut { BRANCHES });
         }
         let literal = |&at: &usize| (self.candidates[keepers[at].candidate].clone(), keepers[at].sign);
@@ -66,7 +68,8 @@ impl Search<'_> {
         let len = self.labels.len();
         let wanted = Bits::all(len).where_is(self.labels, answer);
         loop {
-            let narrow = |rows: &Bits, (c, weight): &(crate::Candidate, i32)| rows.where_is(&c.column, (*weight > 0) == answer);
+            let narrow =
+                |rows: &Bits, (c, weight): &(crate::Candidate, i32)| rows.where_is(&c.column, (*weight > 0) == answer);
             let mut after = vec![Bits::all(len)];
             rule.inputs.iter().rev().for_each(|input| after.push(narrow(&after[after.len() - 1], input)));
             let exceptions = |rows: &Bits| self.prices.exceptions((rows ^ &wanted).count());
@@ -86,7 +89,13 @@ impl Search<'_> {
 }
 
 /// Branch and bound: some keeper must reject the first example that is left.
-fn branch(keepers: &[Keeper], left: &Bits, chosen: &mut (f64, Vec<usize>), best: &mut (f64, Vec<usize>), fuel: &mut usize) {
+fn branch(
+    keepers: &[Keeper],
+    left: &Bits,
+    chosen: &mut (f64, Vec<usize>),
+    best: &mut (f64, Vec<usize>),
+    fuel: &mut usize,
+) {
     let Some(row) = left.ones().next() else {
         *best = chosen.clone();
         return;

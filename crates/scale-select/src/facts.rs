@@ -45,7 +45,8 @@ impl<'w> Fact<'w> {
         let mut fact = Fact { name, relation, occupants: Vec::new(), domains: Vec::new(), nameable: Vec::new() };
         for place in 0..relation.arity() {
             let objects: Vec<u32> = relation.tuples().map(|tuple| tuple[place]).collect();
-            let names = objects.iter().map(|&object| world.names().code(object)).unique().take(MOST_CONSTANTS + 1).count();
+            let names =
+                objects.iter().map(|&object| world.names().code(object)).unique().take(MOST_CONSTANTS + 1).count();
             fact.nameable.push(names <= MOST_CONSTANTS && relation.arity() > 1);
             fact.domains.push(world.common_domain(&objects));
             fact.occupants.push(Bits::from_rows(world.object_count(), objects.iter().map(|&object| object as usize)));
@@ -58,12 +59,17 @@ impl<'w> Fact<'w> {
         let fillers = |place: usize| {
             let occurs = |objects: &Vec<u32>| objects.iter().any(|&object| self.occupants[place].get(object as usize));
             let args = (0..).zip(&tuples.places).filter(|(_, objects)| occurs(objects)).map(|(at, _)| Filler::Arg(at));
-            [Filler::Local].into_iter().chain(args).chain(self.nameable[place].then_some(Filler::Constant)).collect::<Vec<_>>()
+            [Filler::Local]
+                .into_iter()
+                .chain(args)
+                .chain(self.nameable[place].then_some(Filler::Constant))
+                .collect::<Vec<_>>()
         };
         let patterns = (0..self.relation.arity()).map(fillers).multi_cartesian_product().take(16 * MOST_PATTERNS);
         let useful = |pattern: &Vec<Filler>| {
             let count = |filler| pattern.iter().filter(|&&other| other == filler).count();
-            let args: Vec<_> = pattern.iter().filter_map(|f| if let Filler::Arg(at) = f { Some(at) } else { None }).collect();
+            let args: Vec<_> =
+                pattern.iter().filter_map(|f| if let Filler::Arg(at) = f { Some(at) } else { None }).collect();
             let simple = count(Filler::Local) == 0 && args.iter().all_unique();
             (!args.is_empty() || world.scene_count() > 1)
                 && count(Filler::Constant) <= 3
@@ -79,9 +85,11 @@ impl<'w> Fact<'w> {
     /// A pattern with each combination of constants that occurs.
     fn instances(&self, world: &World, pattern: &[Filler], level: Level) -> Vec<Proposal> {
         let places = |filler| pattern.iter().positions(move |&other| other == filler);
-        let constants = |tuple: &&'w [u32]| places(Filler::Constant).map(|at| world.names().code(tuple[at])).collect::<Vec<_>>();
+        let constants =
+            |tuple: &&'w [u32]| places(Filler::Constant).map(|at| world.names().code(tuple[at])).collect::<Vec<_>>();
         let looked_at = if pattern.contains(&Filler::Constant) { usize::MAX } else { 1 };
-        let samples: Vec<_> = self.relation.tuples().take(looked_at).unique_by(constants).take(4 * MOST_CONSTANTS + 1).collect();
+        let samples: Vec<_> =
+            self.relation.tuples().take(looked_at).unique_by(constants).take(4 * MOST_CONSTANTS + 1).collect();
         let bits = if looked_at > 1 { 1.0 + (samples.len() as f64).log2() } else { 0.0 };
         let locals: Vec<Domain> = places(Filler::Local).map(|at| self.domains[at].clone()).collect();
         let instance = |tuple: &&[u32]| {
@@ -128,15 +136,19 @@ impl Kind {
     }
 
     fn new(world: &World, objects: &[u32]) -> Kind {
-        let profile = |(name, column): (&Name, _)| Profile::new(Property::Attribute(Var::Arg(0), name.clone()), column, objects);
+        let profile =
+            |(name, column): (&Name, _)| Profile::new(Property::Attribute(Var::Arg(0), name.clone()), column, objects);
         let profiles: Vec<Profile> = world.attributes().iter().filter_map(profile).collect();
         let mut tests = Vec::new();
-        for (profile, proposal) in profiles.iter().flat_map(|profile| profile.tests().take(24).map(move |test| (profile, test))) {
+        for (profile, proposal) in
+            profiles.iter().flat_map(|profile| profile.tests().take(24).map(move |test| (profile, test)))
+        {
             match (proposal, world.column(&profile.property)) {
                 (Proposal::Feature(feature, _), _) => tests.push(feature),
                 (Proposal::Scale(sum, _), Some(column)) => {
                     let codes = column.number_codes();
-                    let bounds = codes.clone().skip(1).step_by(codes.len().div_ceil(16)).filter_map(|c| column.decode_number(c));
+                    let bounds =
+                        codes.clone().skip(1).step_by(codes.len().div_ceil(16)).filter_map(|c| column.decode_number(c));
                     tests.extend(bounds.map(|bound| Feature::Compare(sum.clone(), Comparison::AtLeast, bound)));
                 }
                 _ => {}
@@ -155,7 +167,11 @@ impl Kind {
                 if own.range.is_some() && other.range.is_some() {
                     let difference = vec![(1, Quantity::Number(property.clone())), (-1, other.number())];
                     let least = f64::MIN_POSITIVE;
-                    compared.push(Feature::Compare(difference.clone(), Comparison::AtLeast, scale_core::Number::Real(least)));
+                    compared.push(Feature::Compare(
+                        difference.clone(),
+                        Comparison::AtLeast,
+                        scale_core::Number::Real(least),
+                    ));
                     compared.push(Feature::Compare(difference, Comparison::AtMost, scale_core::Number::Real(-least)));
                 }
                 if !own.is_boolean() {
@@ -177,6 +193,8 @@ impl Kind {
         };
         let alone = alone.into_iter().filter(|_| world.scene_count() > 1 && (whole_scene || level == Level::Derived));
         let bodies = alone.take(256).chain(compared).cartesian_product(signs);
-        bodies.map(|(body, &sign)| quantify(Quantified { locals: vec![self.domain.clone()], body, sign }, level, 1.5)).collect()
+        bodies
+            .map(|(body, &sign)| quantify(Quantified { locals: vec![self.domain.clone()], body, sign }, level, 1.5))
+            .collect()
     }
 }

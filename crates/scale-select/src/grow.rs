@@ -24,7 +24,10 @@ impl Search<'_> {
             let sign = richer == answer;
             let kept = if sign { holds } else { covered.split.less(holds) };
             let lost = covered.split.less(kept);
-            let rest = Split { positives: rejected.positives + lost.positives, negatives: rejected.negatives + lost.negatives };
+            let rest = Split {
+                positives: rejected.positives + lost.positives,
+                negatives: rejected.negatives + lost.negatives,
+            };
             let length = self.candidates[at].length + Length::bits(if sign == answer { 0.0 } else { NEGATION });
             let gain = before - self.bits(kept) - self.bits(rest) - self.prices.of(length);
             if size > 0 && size < all && (best.len() < count || gain > best[count - 1].0) {

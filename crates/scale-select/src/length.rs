@@ -126,7 +126,11 @@ impl Entropy {
     #[inline]
     pub fn of(self, positives: u32, negatives: u32) -> f64 {
         let term = |n: u32| self.0.get(n as usize).map_or_else(|| x_log_x(n), |&known| known.into());
-        if positives == 0 || negatives == 0 { 0.0 } else { term(positives + negatives) - term(positives) - term(negatives) }
+        if positives == 0 || negatives == 0 {
+            0.0
+        } else {
+            term(positives + negatives) - term(positives) - term(negatives)
+        }
     }
 }
 

@@ -35,8 +35,8 @@ mod search;
 mod sketch;
 mod vocabulary;
 
-pub use detection::{Detection, Detector};
 pub use cell::{Cell, Split};
+pub use detection::{Detection, Detector};
 pub use facts::{Fact, Kind};
 pub use grow::Literal;
 pub use length::{Entropy, Length, Prices, log2_choose};

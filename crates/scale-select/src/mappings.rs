@@ -32,13 +32,19 @@ impl Signature {
             mappings.map(|(vars, &sign)| self.quantified(&vars, atom(&vars), sign)).filter(|q| affordable(q))
         };
         match level {
-            Level::Direct => self.mappings(args, 0, false).into_iter().map(plain(0.0)).chain(self.counted(args, 4..=5)).collect(),
+            Level::Direct => {
+                self.mappings(args, 0, false).into_iter().map(plain(0.0)).chain(self.counted(args, 4..=5)).collect()
+            }
             Level::Quantified => {
                 let exists = |q: Quantified| {
                     let bits = self.bits + if q.sign { 2.0 } else { 3.0 };
                     Proposal::Feature(Feature::Exists(q.into()), bits)
                 };
-                self.mappings(args, 0, true).into_iter().map(plain(2.5)).chain(quantified(&[true, false]).map(exists)).collect()
+                self.mappings(args, 0, true)
+                    .into_iter()
+                    .map(plain(2.5))
+                    .chain(quantified(&[true, false]).map(exists))
+                    .collect()
             }
             Level::Derived => {
                 let count = |q: Quantified| Proposal::Scale(vec![(1, Quantity::Count(q.into()))], self.bits + 3.5);

@@ -94,7 +94,12 @@ impl Pool {
             let lower = known.as_ref().map(|known| (false, known.without(column)));
             for (upper, column) in [(true, column.clone())].into_iter().chain(lower) {
                 let cut = Cut { below: above - 1, above, upper };
-                self.add(Candidate { feature: scale.feature(cut), column: column.into(), length, cut: Some((scale.clone(), cut)) });
+                self.add(Candidate {
+                    feature: scale.feature(cut),
+                    column: column.into(),
+                    length,
+                    cut: Some((scale.clone(), cut)),
+                });
             }
         }
         if scale.values.len() <= CUTS {

@@ -29,7 +29,8 @@ impl Search<'_> {
     fn best_rule(&self, within: &Cell, answer: bool) -> Option<Sketch> {
         within.split.is_mixed().then_some(())?;
         let from = |start: &[Literal]| {
-            let rule = start.iter().fold(Sketch::constant(answer), |rule, &literal| self.extended(rule, literal, answer));
+            let rule =
+                start.iter().fold(Sketch::constant(answer), |rule, &literal| self.extended(rule, literal, answer));
             let rule = self.trimmed(self.purified(rule, within, answer), within, answer);
             (self.saving(&rule, within, answer), rule)
         };
@@ -44,7 +45,8 @@ impl Search<'_> {
     /// Adds the literal of the highest information gain, as FOIL does, until the rule is pure or nothing pays.
     fn purified(&self, mut rule: Sketch, within: &Cell, answer: bool) -> Sketch {
         let wanted = |split: Split| f64::from(if answer { split.positives } else { split.negatives });
-        let purity = |split: Split| ((wanted(split) + 0.1) / (f64::from(split.positives + split.negatives) + 0.2)).log2();
+        let purity =
+            |split: Split| ((wanted(split) + 0.1) / (f64::from(split.positives + split.negatives) + 0.2)).log2();
         while rule.inputs.len() < 12 {
             let covered = Cell::new(within.rows.where_is(&rule.answers(self.labels.len()), answer), self.labels);
             if !covered.split.is_mixed() {
@@ -89,7 +91,11 @@ impl Search<'_> {
         let by_chance = -(right as f64) * share.log2() - (size - right) as f64 * (1.0 - share).log2();
         let exceptions = self.entropy.of(right as u32, (size - right) as u32);
         let wrong = (size - right) as f64;
-        if 2 * right <= size { f64::NEG_INFINITY } else { by_chance - 2.0 * exceptions.min(wrong * 8.0) - 0.7 * self.prices.of(rule.length()) }
+        if 2 * right <= size {
+            f64::NEG_INFINITY
+        } else {
+            by_chance - 2.0 * exceptions.min(wrong * 8.0) - 0.7 * self.prices.of(rule.length())
+        }
     }
 
     /// Starts for rules from the two candidates whose exclusive or says most, where neither says anything alone.
@@ -102,7 +108,8 @@ impl Search<'_> {
             for (second, both) in inside.splits(&self.candidates[..first]).into_iter().enumerate() {
                 let (only_first, only_second) = (inside.split.less(both), singles[second].less(both));
                 let neither = within.split.less(inside.split).less(only_second);
-                let gain = self.bits(within.split) - [both, only_first, only_second, neither].map(|s| self.bits(s)).iter().sum::<f64>();
+                let gain = self.bits(within.split)
+                    - [both, only_first, only_second, neither].map(|s| self.bits(s)).iter().sum::<f64>();
                 best = if gain > best.0 { (gain, Some((first, second))) } else { best };
             }
         }

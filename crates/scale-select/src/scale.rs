@@ -87,7 +87,8 @@ impl Scale {
                 _ => zero,
             };
         }
-        let fits = |bound: &Number| if cut.upper { low < *bound && *bound <= high } else { low <= *bound && *bound < high };
+        let fits =
+            |bound: &Number| if cut.upper { low < *bound && *bound <= high } else { low <= *bound && *bound < high };
         roundest(low, high).find(fits).unwrap_or(if cut.upper { high } else { low })
     }
 
@@ -114,7 +115,8 @@ fn roundest(low: Number, high: Number) -> impl Iterator<Item = Number> {
     let top = gap.log10().clamp(-300.0, 300.0).ceil() as i32 + 1;
     (top - 4..=top).rev().filter_map(move |digits| match (low, high) {
         (Number::Whole(low), Number::Whole(high)) => {
-            let (step, middle) = (10i128.checked_pow(digits.try_into().ok()?)?, (i128::from(low) + i128::from(high)) / 2);
+            let (step, middle) =
+                (10i128.checked_pow(digits.try_into().ok()?)?, (i128::from(low) + i128::from(high)) / 2);
             let near = (middle + step / 2).div_euclid(step) * step;
             ((near - middle).abs() as f64 <= gap * 0.5).then_some(Number::Whole(near.try_into().ok()?))
         }

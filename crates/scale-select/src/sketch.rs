@@ -28,7 +28,10 @@ impl Sketch {
 
     /// The sketch that always answers the opposite.
     pub fn negated(self) -> Sketch {
-        Sketch { inputs: self.inputs.into_iter().map(|(c, weight)| (c, -weight)).collect(), threshold: 1 - self.threshold }
+        Sketch {
+            inputs: self.inputs.into_iter().map(|(c, weight)| (c, -weight)).collect(),
+            threshold: 1 - self.threshold,
+        }
     }
 
     /// This, and besides that `candidate` equals `sign`.
@@ -77,14 +80,18 @@ impl Sketch {
             let turned = [*cut, Cut { below: first - 1, above: first, upper: cut.upper }]
                 .map(|cut| Cut { upper: !cut.upper, ..cut })
                 .into_iter()
-                .find(|&cut| scale.first_above(cut) == first && !matches!(candidate.feature, scale_core::Feature::Exists(_)));
+                .find(|&cut| {
+                    scale.first_above(cut) == first && !matches!(candidate.feature, scale_core::Feature::Exists(_))
+                });
             if let Some(turned) = turned.and_then(|cut| candidate.moved(cut)) {
                 self.threshold -= i64::from(*weight);
                 (*candidate, *weight) = (turned, -*weight);
             }
         }
         self.inputs.sort_by(|(a, v), (b, w)| {
-            let key = |candidate: &Candidate, weight: i32| (-weight.abs(), weight < 0, candidate.feature.args().checked_ilog2());
+            let key = |candidate: &Candidate, weight: i32| {
+                (-weight.abs(), weight < 0, candidate.feature.args().checked_ilog2())
+            };
             key(a, *v).cmp(&key(b, *w)).then_with(|| a.feature.cmp(&b.feature))
         });
         self

@@ -184,7 +184,8 @@ impl Vocabulary {
     /// Two differences between the same two arguments.
     fn quadruples(&self) -> impl Iterator<Item = [&Profile; 4]> {
         let pairs = self.numeric_pairs().take(MOST_PAIRS).tuple_combinations().map(|((a, b), (c, d))| [a, b, c, d]);
-        let parallel = pairs.filter(|[a, b, c, d]| a.property.var() == c.property.var() && b.property.var() == d.property.var());
+        let parallel =
+            pairs.filter(|[a, b, c, d]| a.property.var() == c.property.var() && b.property.var() == d.property.var());
         parallel.take(MOST_PAIRS / 4)
     }
 
@@ -200,7 +201,9 @@ impl Vocabulary {
     fn distance_sums(&self) -> impl Iterator<Item = Proposal> {
         self.quadruples().flat_map(|four| {
             let [a, b, c, d] = four.map(|profile| profile.property.clone());
-            let sum = |sign| vec![(1, Quantity::Distance(a.clone(), b.clone())), (sign, Quantity::Distance(c.clone(), d.clone()))];
+            let sum = |sign| {
+                vec![(1, Quantity::Distance(a.clone(), b.clone())), (sign, Quantity::Distance(c.clone(), d.clone()))]
+            };
             [1, -1].map(|sign| Proposal::Scale(sum(sign), 4.0))
         })
     }
@@ -208,7 +211,9 @@ impl Vocabulary {
     fn betweens(&self) -> impl Iterator<Item = Proposal> {
         let outer = self.numeric_pairs().flat_map(|(a, c)| self.profiles.iter().map(move |b| [a, b, c]));
         let inner = outer.filter(|[a, b, c]| b.is_like(a) && b.property != a.property && b.property != c.property);
-        inner.take(MOST_PAIRS).map(|three| Proposal::Feature(Feature::Between(three.map(|p| p.property.clone()).into()), 3.0))
+        inner
+            .take(MOST_PAIRS)
+            .map(|three| Proposal::Feature(Feature::Between(three.map(|p| p.property.clone()).into()), 3.0))
     }
 
     /// From three arguments up: how many of them pass a test, and how many pairs of them.
@@ -222,7 +227,8 @@ impl Vocabulary {
             if let Some((low, high)) = profile.range.filter(|(low, high)| high - low <= 24.0 && low.fract() == 0.0) {
                 let difference = vec![(1, Quantity::Number(second)), (-1, profile.number())];
                 for step in 1..=(high - low) as i64 {
-                    let at_least = |sum, bound: i64| Feature::Compare(sum, scale_core::Comparison::AtLeast, bound.into());
+                    let at_least =
+                        |sum, bound: i64| Feature::Compare(sum, scale_core::Comparison::AtLeast, bound.into());
                     bodies.push((1, at_least(vec![(1, profile.number())], low as i64 + step)));
                     bodies.push((2, at_least(difference.clone(), step)));
                 }

@@ -67,7 +67,8 @@ pub fn weigh(search: &Search, inputs: Vec<&Candidate>, best: &mut Best) {
     };
     let found = fit(&patterns, inputs.len(), &price);
     let used = inputs.iter().zip(found.weights).filter(|(_, weight)| *weight != 0);
-    let sketch = Sketch { inputs: used.map(|(&input, weight)| (input.clone(), weight)).collect(), threshold: found.threshold };
+    let sketch =
+        Sketch { inputs: used.map(|(&input, weight)| (input.clone(), weight)).collect(), threshold: found.threshold };
     best.consider(search, sketch.refined(&scale_core::Bits::all(search.labels.len()), search.labels));
 }
 
@@ -82,7 +83,11 @@ pub fn patterns(columns: &[&scale_core::Bits], labels: &scale_core::Bits) -> Vec
     let mut counts = vec![0u32; 2 << columns.len()];
     rows.iter().for_each(|&row| counts[row as usize] += 1);
     let (negatives, positives) = counts.split_at(1 << columns.len());
-    let all = (0..).zip(positives.iter().zip(negatives)).map(|(inputs, (&positives, &negatives))| Pattern { inputs, positives, negatives });
+    let all = (0..).zip(positives.iter().zip(negatives)).map(|(inputs, (&positives, &negatives))| Pattern {
+        inputs,
+        positives,
+        negatives,
+    });
     all.filter(|pattern| pattern.positives + pattern.negatives > 0).collect()
 }
 
@@ -99,6 +104,8 @@ fn needed<'a>(search: &Search, inputs: &[&'a Candidate]) -> (Vec<&'a Candidate>,
         }
     }
     let kept: Vec<usize> = (0..inputs.len()).filter(|at| mask >> at & 1 == 1).collect();
-    table.iter_mut().for_each(|p| p.inputs = kept.iter().enumerate().map(|(to, from)| (p.inputs >> from & 1) << to).sum());
+    table
+        .iter_mut()
+        .for_each(|p| p.inputs = kept.iter().enumerate().map(|(to, from)| (p.inputs >> from & 1) << to).sum());
     (kept.into_iter().map(|at| inputs[at]).collect(), table)
 }

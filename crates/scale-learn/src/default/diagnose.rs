@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scale_core::{Bits, ConceptId, Evaluate, Examples, Origin, Reason, Status, Support, Unit};
+use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit};
 use scale_select::{Level, Search};
 
 use super::knowledge::Knowledge;
@@ -28,7 +28,8 @@ struct Verdict {
 
 pub fn conclude(run: Run, stopped: bool) -> Outcome {
     let Run { mut knowledge, mut targets, lessons, noise, rounds, .. } = run;
-    let verdicts: Vec<Verdict> = targets.par_iter_mut().map(|target| judge(target, &knowledge, noise, stopped)).collect();
+    let verdicts: Vec<Verdict> =
+        targets.par_iter_mut().map(|target| judge(target, &knowledge, noise, stopped)).collect();
     let (mut findings, mut work) = (lessons.findings, Work { rounds, ..Work::default() });
     for (target, verdict) in targets.iter().zip(verdicts) {
         let concept = &mut knowledge.network[target.id];
@@ -52,7 +53,10 @@ fn renumber_rivals(findings: &mut [Finding], order: &[ConceptId]) {
     let numbers: FxHashMap<ConceptId, ConceptId> = order.iter().copied().zip((0..).map(ConceptId)).collect();
     for finding in findings {
         if let FindingKind::Rivals(units) = &mut finding.kind {
-            units.iter_mut().flat_map(|unit| &mut unit.inputs).for_each(|input| input.feature.renumber(&|id| numbers[&id]));
+            units
+                .iter_mut()
+                .flat_map(|unit| &mut unit.inputs)
+                .for_each(|input| input.feature.renumber(&|id| numbers[&id]));
         }
     }
 }
@@ -63,7 +67,8 @@ fn blame_weak_inputs(knowledge: &mut Knowledge, targets: &[Target]) {
     for target in targets.iter().filter(|target| target.draft.errors > 0) {
         let weak = |&id: &ConceptId| id != target.id && !matches!(network[id].reason, None | Some(Reason::WrongLabels));
         let beneath = || network.beneath([target.id]).unwrap_or_default();
-        if let (Some(Reason::MissingStep(_)), Some(id)) = (&network[target.id].reason, beneath().into_iter().find(weak)) {
+        if let (Some(Reason::MissingStep(_)), Some(id)) = (&network[target.id].reason, beneath().into_iter().find(weak))
+        {
             network[target.id].reason = Some(Reason::RestsOn(network[id].name.clone()));
         }
     }
@@ -72,9 +77,11 @@ fn blame_weak_inputs(knowledge: &mut Knowledge, targets: &[Target]) {
 fn judge(target: &mut Target, knowledge: &Knowledge, noise: Noise, stopped: bool) -> Verdict {
     let (examples, definition) = (target.examples, &knowledge.network[target.id].definition);
     let answers = knowledge.columns(&mut target.frame).answers(target.id);
-    let answer_of = |label| (0..examples.values.len() as u32).find(|&answer| definition.label(answer) == *label);
+    let answer_of =
+        |label: &Label| (0..examples.values.len() as u32).find(|&answer| definition.label(answer) == *label);
     let expected: Vec<Option<u32>> = examples.values.iter().map(answer_of).collect();
-    let wrong = Bits::from_fn(examples.len(), |row| Some(answers[row].answer) != expected[examples.labels[row] as usize]);
+    let wrong =
+        Bits::from_fn(examples.len(), |row| Some(answers[row].answer) != expected[examples.labels[row] as usize]);
     let support = Support {
         examples: examples.len() as u32,
         positives: if examples.is_choice() { 0 } else { examples.truths().count() as u32 },
@@ -95,7 +102,14 @@ fn judge(target: &mut Target, knowledge: &Knowledge, noise: Noise, stopped: bool
     Verdict { support, status, reason, findings }
 }
 
-fn explain(target: &mut Target, knowledge: &Knowledge, wrong: &Bits, noise: Noise, stopped: bool, findings: &mut Vec<FindingKind>) -> Reason {
+fn explain(
+    target: &mut Target,
+    knowledge: &Knowledge,
+    wrong: &Bits,
+    noise: Noise,
+    stopped: bool,
+    findings: &mut Vec<FindingKind>,
+) -> Reason {
     let (examples, errors) = (target.examples, wrong.count());
     if target.has_one_class() {
         return Reason::OneClass;
@@ -127,14 +141,17 @@ fn contradictions(examples: &Examples) -> Vec<(Origin, Origin)> {
     let mut rows: Vec<usize> = (0..examples.len()).collect();
     rows.sort_by(|&a, &b| examples.tuples.compare(a, b));
     let runs = rows.chunk_by(|&a, &b| examples.tuples.compare(a, b).is_eq()).map(|run| (run[0], run[run.len() - 1]));
-    let pairs = runs.filter(|&(a, b)| examples.labels[a] != examples.labels[b]).map(|(a, b)| (examples.origins[a], examples.origins[b]));
+    let pairs = runs
+        .filter(|&(a, b)| examples.labels[a] != examples.labels[b])
+        .map(|(a, b)| (examples.origins[a], examples.origins[b]));
     pairs.map(|(a, b)| (a.min(b), a.max(b))).sorted().collect()
 }
 
 /// Wrong examples, each beside one with another label that agrees with it on every input.
 fn lookalikes(target: &mut Target, knowledge: &Knowledge, wrong: &Bits) -> Vec<(Origin, Origin)> {
     let (examples, mut columns) = (target.examples, knowledge.columns(&mut target.frame));
-    let inputs: Vec<_> = knowledge.network[target.id].definition.features().map(|feature| columns.column(feature)).collect();
+    let inputs: Vec<_> =
+        knowledge.network[target.id].definition.features().map(|feature| columns.column(feature)).collect();
     let twin = |row: usize| {
         let alike = inputs.iter().fold(!wrong, |rows, input| rows.where_is(input, input.get(row)));
         alike.ones().next().map(|other| (examples.origins[row], examples.origins[other]))

@@ -21,16 +21,24 @@ impl Draft {
     pub fn new(sketches: Vec<(u32, Sketch)>, examples: &Examples) -> Draft {
         let len = examples.len();
         let wrong = match sketches.as_slice() {
-            [(_, default), (label, sketch)] if default.inputs.is_empty() && default.threshold == 1 && examples.values.len() == 2 => {
+            [(_, default), (label, sketch)]
+                if default.inputs.is_empty() && default.threshold == 1 && examples.values.len() == 2 =>
+            {
                 &sketch.answers(len) ^ &examples.with_label(*label)
             }
             _ => {
-                let margins: Vec<_> = sketches.iter().map(|(_, sketch)| sketch.unit().margins(len, &sketch.columns())).collect();
+                let margins: Vec<_> =
+                    sketches.iter().map(|(_, sketch)| sketch.unit().margins(len, &sketch.columns())).collect();
                 let winner = |row: usize| Choice::winner(margins.iter().map(|margins| margins[row])).0;
                 Bits::from_fn(len, |row| sketches[winner(row) as usize].0 != examples.labels[row])
             }
         };
-        Draft { length: sketches.iter().map(|(_, sketch)| sketch.length()).sum(), errors: wrong.count(), wrong, sketches }
+        Draft {
+            length: sketches.iter().map(|(_, sketch)| sketch.length()).sum(),
+            errors: wrong.count(),
+            wrong,
+            sketches,
+        }
     }
 
     /// The draft of a concept with two labels, whose second holds where `sketch` is true.
@@ -41,7 +49,11 @@ impl Draft {
     /// The draft that always gives the commonest label.
     pub fn commonest(examples: &Examples) -> Draft {
         let mut labels: Vec<u32> = (0..examples.values.len() as u32).collect();
-        labels.sort_by_cached_key(|&label| std::cmp::Reverse(examples.labels.partition_point(|&l| l <= label) - examples.labels.partition_point(|&l| l < label)));
+        labels.sort_by_cached_key(|&label| {
+            std::cmp::Reverse(
+                examples.labels.partition_point(|&l| l <= label) - examples.labels.partition_point(|&l| l < label),
+            )
+        });
         match labels.len() {
             2 => Draft::of_two(Sketch::constant(labels[0] == 1), examples),
             _ => Draft::new(labels.into_iter().map(|label| (label, Sketch::constant(false))).collect(), examples),
@@ -56,7 +68,11 @@ impl Draft {
 
     /// The one sketch of a concept with two labels.
     pub fn only_sketch(&self) -> Option<&Sketch> {
-        if let [(0, default), (1, sketch)] = self.sketches.as_slice() { default.inputs.is_empty().then_some(sketch) } else { None }
+        if let [(0, default), (1, sketch)] = self.sketches.as_slice() {
+            default.inputs.is_empty().then_some(sketch)
+        } else {
+            None
+        }
     }
 
     pub fn features(&self) -> impl Iterator<Item = &Feature> {
@@ -93,7 +109,8 @@ impl Inventions {
     pub fn add(&mut self, domains: &[Domain], unit: &Unit) -> Feature {
         let read = unit.inputs.iter().fold(0, |mask, input| mask | input.feature.args());
         let args: Vec<u8> = (0..domains.len() as u8).filter(|at| read >> at & 1 == 1).collect();
-        let compact = |var| if let Var::Arg(at) = var { Var::Arg(args.partition_point(|&arg| arg < at) as u8) } else { var };
+        let compact =
+            |var| if let Var::Arg(at) = var { Var::Arg(args.partition_point(|&arg| arg < at) as u8) } else { var };
         let mut unit = unit.clone();
         unit.inputs.iter_mut().for_each(|input| input.feature = input.feature.rename(&compact));
         self.0.push((args.iter().map(|&at| domains[usize::from(at)].clone()).collect(), unit));

@@ -29,7 +29,8 @@ pub fn disjunctions(search: &Search, domains: &[Domain], inventions: &mut Invent
             if !base.inputs.is_empty() && rows.count() == len {
                 continue;
             }
-            let rules: Vec<_> = search.covering(answer, rows).into_iter().map(|r| invented(r, len, domains, inventions)).collect();
+            let rules: Vec<_> =
+                search.covering(answer, rows).into_iter().map(|r| invented(r, len, domains, inventions)).collect();
             if rules.is_empty() {
                 continue;
             }

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scale_core::{Concept, ConceptId, Definition, Domain, Evaluate, Feature, Network, Predicate, Quantified, Tuples, Unit, World};
+use scale_core::{
+    Concept, ConceptId, Definition, Domain, Evaluate, Feature, Network, Predicate, Quantified, Tuples, Unit, World,
+};
 use scale_eval::{Columns, Evaluator, Frame};
 use scale_select::{Fact, Kind, Signature};
 
@@ -115,12 +117,15 @@ impl<'w> Knowledge<'w> {
         let concept = &self.network[id];
         let predicates = match &concept.definition {
             Definition::Unit(unit) if unit.inputs.is_empty() => Vec::new(),
-            Definition::Choice(choice) => (0..choice.values.len() as u32).map(|value| Predicate::Chosen(id, value)).collect(),
+            Definition::Choice(choice) => {
+                (0..choice.values.len() as u32).map(|value| Predicate::Chosen(id, value)).collect()
+            }
             _ => vec![Predicate::Concept(id)],
         };
         // Among equals, the shallower concept is the safer one to build on.
         let bits = 0.01 * f64::from(self.depths[id.index()].min(20)) + if concept.invented { 3.0 } else { 0.0 };
-        let signature = |predicate| Signature { predicate, domains: concept.domains.clone(), symmetries: symmetries.clone(), bits };
+        let signature =
+            |predicate| Signature { predicate, domains: concept.domains.clone(), symmetries: symmetries.clone(), bits };
         let signatures = predicates.into_iter().map(signature).collect();
         if let Some(earlier) = self.offered.insert(id, self.offers.len()) {
             self.offers[earlier].signatures.clear();
@@ -163,6 +168,8 @@ impl<'w> Knowledge<'w> {
         let varies = self.world.scene_count() > 1 || quantified.body.args() != 0;
         let small_scenes = blocks <= 2 * tuples.len();
         let ranges_over_values = quantified.locals.contains(&Domain::Anything);
-        varies && (confined(quantified.sign) || !ranges_over_values && (small_scenes || blocks <= most && !confined(!quantified.sign)))
+        varies
+            && (confined(quantified.sign)
+                || !ranges_over_values && (small_scenes || blocks <= most && !confined(!quantified.sign)))
     }
 }

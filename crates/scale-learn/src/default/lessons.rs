@@ -16,7 +16,8 @@ impl Lessons {
     /// Offers the earlier concepts that stand, and returns the examples to learn from, each with the earlier concept
     /// that it is to replace. A definition stands unless the new examples contradict it and outnumber its own.
     pub fn sort<'d>(knowledge: &mut Knowledge, data: &'d Data) -> (Lessons, Vec<(Option<ConceptId>, &'d Examples)>) {
-        let earlier: FxHashMap<Name, ConceptId> = knowledge.network.ids().map(|id| (knowledge.network[id].name.clone(), id)).collect();
+        let earlier: FxHashMap<Name, ConceptId> =
+            knowledge.network.ids().map(|id| (knowledge.network[id].name.clone(), id)).collect();
         let mut lessons = Lessons::default();
         let (mut taught, mut standing) = (Vec::new(), vec![true; earlier.len()]);
         for examples in &data.concepts {
@@ -37,7 +38,8 @@ impl Lessons {
 
     fn stands(&mut self, knowledge: &mut Knowledge, id: ConceptId, examples: &Examples) -> bool {
         let concept = &knowledge.network[id];
-        let fits = concept.arity() == examples.arity() && matches!(concept.definition, Definition::Choice(_)) == examples.is_choice();
+        let fits = concept.arity() == examples.arity()
+            && matches!(concept.definition, Definition::Choice(_)) == examples.is_choice();
         let mut wrong: Vec<usize> = (0..examples.len()).collect();
         if fits {
             let answers = knowledge.evaluator.answers(&knowledge.network, id, &examples.tuples);
@@ -48,7 +50,9 @@ impl Lessons {
         let replaced = fits && !wrong.is_empty() && (concept.status == Status::Unlearned || outnumbered);
         let kind = match replaced {
             true => (concept.status != Status::Unlearned).then_some(FindingKind::Replaced),
-            false => (!wrong.is_empty()).then(|| FindingKind::Kept(wrong.iter().map(|&row| examples.origins[row]).collect())),
+            false => {
+                (!wrong.is_empty()).then(|| FindingKind::Kept(wrong.iter().map(|&row| examples.origins[row]).collect()))
+            }
         };
         self.findings.extend(kind.map(|kind| Finding { concept: examples.name.clone(), kind }));
         !replaced

@@ -15,14 +15,21 @@ pub fn name_inventions(network: &mut Network) {
         if let (true, [unit]) = (name.is_empty(), definition.units()) {
             let stem = stem(network, unit);
             let numbered = (2..).map(|number| format!("{stem}_{number}"));
-            let free = [stem.clone()].into_iter().chain(numbered).map(Name::from).find(|name| taken.insert(name.clone()));
+            let free =
+                [stem.clone()].into_iter().chain(numbered).map(Name::from).find(|name| taken.insert(name.clone()));
             network[id].name = free.expect("the numbers never run out");
         }
     }
 }
 
 fn stem(network: &Network, unit: &Unit) -> String {
-    let joint = if unit.needs_all(true) { "_and_" } else if unit.needs_all(false) { "_or_" } else { "_plus_" };
+    let joint = if unit.needs_all(true) {
+        "_and_"
+    } else if unit.needs_all(false) {
+        "_or_"
+    } else {
+        "_plus_"
+    };
     let mut stem = String::new();
     for (feature, sign) in unit.literals() {
         let word = format!("{}{}", if sign { "" } else { "not_" }, word(network, feature));

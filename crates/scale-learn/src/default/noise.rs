@@ -25,10 +25,13 @@ impl Noise {
         let exact = defined().filter(|target| target.draft.errors == 0 && !target.prices.is_discounted()).count();
         let counts: Vec<(f64, f64)> = defined().map(|t| (t.draft.errors as f64, t.examples.len() as f64)).collect();
         let bound = |&(errors, examples): &(f64, f64)| (errors + 2.0 * errors.sqrt() + 3.0) / examples;
-        let Some(&(errors, examples)) = counts.iter().min_by(|a, b| bound(a).total_cmp(&bound(b))) else { return Noise::default() };
+        let Some(&(errors, examples)) = counts.iter().min_by(|a, b| bound(a).total_cmp(&bound(b))) else {
+            return Noise::default();
+        };
         let (mut noise, mut witnesses) = (Noise { rate: errors / examples, first_error: 0.0 }, 0);
         for _ in 0..3 {
-            let alike: Vec<_> = counts.iter().filter(|(errors, examples)| *errors <= noise.tolerated(*examples, 2.0)).collect();
+            let alike: Vec<_> =
+                counts.iter().filter(|(errors, examples)| *errors <= noise.tolerated(*examples, 2.0)).collect();
             noise.rate = alike.iter().map(|c| c.0).sum::<f64>() / alike.iter().map(|c| c.1).sum::<f64>();
             witnesses = alike.len();
         }

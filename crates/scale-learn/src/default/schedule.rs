@@ -36,7 +36,8 @@ impl<'d> Run<'d> {
         let started = Instant::now();
         let mut knowledge = Knowledge::new(&data.world, recipe.from.clone().unwrap_or_default());
         let (lessons, taught) = Lessons::sort(&mut knowledge, data);
-        let vocabularies: Vec<_> = taught.par_iter().map(|(_, examples)| Vocabulary::new(&data.world, &examples.tuples)).collect();
+        let vocabularies: Vec<_> =
+            taught.par_iter().map(|(_, examples)| Vocabulary::new(&data.world, &examples.tuples)).collect();
         let mut target = |((id, examples), vocabulary): ((Option<ConceptId>, &'d scale_core::Examples), Vocabulary)| {
             let concept = Concept::new(examples.name.clone(), vocabulary.domains.clone(), Unit::constant(false));
             let mut target = Target::new(id.unwrap_or_else(|| knowledge.add(concept)), examples, vocabulary);
@@ -82,7 +83,8 @@ impl<'d> Run<'d> {
 
     fn search(&mut self, effort: Effort, wanted: impl Fn(&Target) -> bool + Sync) {
         let Run { knowledge, targets, noise, control, started, .. } = self;
-        let due: Vec<_> = targets.iter_mut().filter(|target| target.is_due(knowledge, effort) && wanted(target)).collect();
+        let due: Vec<_> =
+            targets.iter_mut().filter(|target| target.is_due(knowledge, effort) && wanted(target)).collect();
         debug!(?effort, concepts = due.len(), "searching");
         due.into_par_iter().with_max_len(1).for_each(|target| {
             if !control.expired(*started) {
@@ -104,7 +106,9 @@ impl<'d> Run<'d> {
 
     /// Commits the waiting drafts that explain most of their labels: the best quarter.
     fn approximate(&mut self) -> bool {
-        let share = |target: &Target| target.draft.price(&target.prices) / Draft::commonest(target.examples).price(&target.prices);
+        let share = |target: &Target| {
+            target.draft.price(&target.prices) / Draft::commonest(target.examples).price(&target.prices)
+        };
         let mut waiting: Vec<(f64, usize)> = self.waiting().map(|at| (share(&self.targets[at]), at)).collect();
         waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
         let hopeless = waiting.first().is_some_and(|best| best.0 >= 1.0);
@@ -135,7 +139,8 @@ impl<'d> Run<'d> {
             None => target.draft.clone(),
         };
         let narrowed: Vec<Draft> = chosen.par_iter().with_max_len(1).map(|&at| narrow(&targets[at])).collect();
-        let revised: Vec<ConceptId> = chosen.iter().zip(narrowed).filter_map(|(&at, draft)| self.adopt(at, draft)).collect();
+        let revised: Vec<ConceptId> =
+            chosen.iter().zip(narrowed).filter_map(|(&at, draft)| self.adopt(at, draft)).collect();
         if !revised.is_empty() {
             let stale = self.knowledge.above(revised);
             self.knowledge.refresh(&stale);
@@ -159,13 +164,22 @@ impl<'d> Run<'d> {
         }
         for (_, sketch) in narrowed.sketches.iter_mut().chain(&mut target.draft.sketches) {
             for (candidate, _) in &mut sketch.inputs {
-                target.inventions.realise(&mut candidate.feature, &mut |domains, unit| knowledge.invent(id, domains, unit));
+                target
+                    .inventions
+                    .realise(&mut candidate.feature, &mut |domains, unit| knowledge.invent(id, domains, unit));
             }
         }
         let definition = narrowed.definition(target.examples);
         let same = definition == knowledge.network[id].definition;
         let inputs = definition.features().count();
-        info!(concept = &*target.examples.name, inputs, errors = narrowed.errors, round = self.rounds, replaces, "defined");
+        info!(
+            concept = &*target.examples.name,
+            inputs,
+            errors = narrowed.errors,
+            round = self.rounds,
+            replaces,
+            "defined"
+        );
         knowledge.define(id, definition);
         target.keep();
         (replaces && !same).then_some(id)

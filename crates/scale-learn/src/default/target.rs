@@ -116,16 +116,25 @@ impl<'d> Target<'d> {
     /// Looks for a cheaper draft.
     pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, first_error: f64) {
         let before = self.pool.candidates.len();
-        Level::ALL.into_iter().take_while(|&level| level <= effort.level()).for_each(|level| self.gather(knowledge, level));
+        Level::ALL
+            .into_iter()
+            .take_while(|&level| level <= effort.level())
+            .for_each(|level| self.gather(knowledge, level));
         self.frame.release();
-        let repeated = self.searched[effort as usize].is_some() && effort < Effort::Inventive && self.pool.candidates.len() == before;
+        let repeated = self.searched[effort as usize].is_some()
+            && effort < Effort::Inventive
+            && self.pool.candidates.len() == before;
         self.searched[..=effort as usize].fill(Some(knowledge.offers.len()));
         self.prices = Prices::new(self.examples.len(), self.baseline(), self.pool.candidates.len());
         self.prices.first_error = first_error;
         if repeated {
             return;
         }
-        let draft = if self.examples.values.len() == 2 { self.search_two(knowledge, effort) } else { self.search_many(knowledge, effort) };
+        let draft = if self.examples.values.len() == 2 {
+            self.search_two(knowledge, effort)
+        } else {
+            self.search_many(knowledge, effort)
+        };
         // A definition that others may rest on is not given up for a trifle.
         let margin = if self.changed { 1e-6 } else { 1.0 };
         if draft.price(&self.prices) < self.draft.price(&self.prices) - margin {
@@ -179,7 +188,8 @@ impl<'d> Target<'d> {
             proposals.extend(self.vocabulary.proposals(level));
             proposals.extend(knowledge.facts.iter().flat_map(|fact| fact.proposals(world, &tuples, level)));
             if blocks <= most {
-                proposals.extend(knowledge.kinds.iter().flat_map(|kind| kind.proposals(world, &self.vocabulary, level)));
+                proposals
+                    .extend(knowledge.kinds.iter().flat_map(|kind| kind.proposals(world, &self.vocabulary, level)));
             }
         }
         let first = self.read[level as usize].replace(knowledge.offers.len()).unwrap_or(0);
@@ -198,7 +208,10 @@ impl<'d> Target<'d> {
         let inventions = &self.inventions;
         self.frame.forget(&is_stale);
         self.pool.candidates.retain(|candidate| !inventions.reads(&candidate.feature, &is_stale));
-        self.rivals.iter_mut().filter(|s| s.inputs.iter().any(|i| inventions.reads(&i.0.feature, &is_stale))).for_each(|s| *s = Sketch::constant(false));
+        self.rivals
+            .iter_mut()
+            .filter(|s| s.inputs.iter().any(|i| inventions.reads(&i.0.feature, &is_stale)))
+            .for_each(|s| *s = Sketch::constant(false));
         if !self.draft.features().any(|feature| inventions.reads(feature, &is_stale)) {
             return;
         }
@@ -211,7 +224,8 @@ impl<'d> Target<'d> {
         let mut columns = knowledge.columns(&mut self.frame);
         for (candidate, _) in sketches.iter_mut().flat_map(|(_, sketch)| &mut sketch.inputs) {
             if inventions.reads(&candidate.feature, &is_stale) {
-                *candidate = Candidate::new(candidate.feature.clone(), columns.column(&candidate.feature), candidate.length);
+                *candidate =
+                    Candidate::new(candidate.feature.clone(), columns.column(&candidate.feature), candidate.length);
             }
         }
         self.frame.release();
@@ -248,7 +262,9 @@ pub fn usable<'p>(pool: &'p Pool, id: ConceptId, knowledge: &Knowledge) -> Vec<&
     }
     let allowed = |candidate: &&Candidate| {
         let mut allowed = true;
-        candidate.feature.each_concept(&mut |used| allowed &= !above.contains(&used) && knowledge.inventors.get(&used) != Some(&id));
+        candidate
+            .feature
+            .each_concept(&mut |used| allowed &= !above.contains(&used) && knowledge.inventors.get(&used) != Some(&id));
         allowed
     };
     pool.candidates.iter().filter(allowed).collect()

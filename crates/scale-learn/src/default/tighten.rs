@@ -38,11 +38,16 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
         return sketch;
     }
     let search = Search::new(usable(&target.pool, target.id, knowledge), &positives, target.prices);
-    let is_new = |(at, _): &(usize, bool)| !sketch.inputs.iter().any(|input| input.0.feature == search.candidates[*at].feature);
+    let is_new =
+        |(at, _): &(usize, bool)| !sketch.inputs.iter().any(|input| input.0.feature == search.candidates[*at].feature);
     let plain = |(at, _): &(usize, bool)| search.candidates[*at].length.bits < 4.0;
     let wrong = answers.without(&labels).count() as u32;
-    let keepers: Vec<(&Candidate, bool)> =
-        search.keepers(true, wrong.min(2)).filter(is_new).filter(plain).map(|(at, sign)| (search.candidates[at], sign)).collect();
+    let keepers: Vec<(&Candidate, bool)> = search
+        .keepers(true, wrong.min(2))
+        .filter(is_new)
+        .filter(plain)
+        .map(|(at, sign)| (search.candidates[at], sign))
+        .collect();
     if keepers.is_empty() {
         return sketch;
     }
@@ -51,10 +56,12 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
     loop {
         let mut best = (MARGIN, None);
         for &(candidate, sign) in &keepers {
-            let saved = samples.iter_mut().map(|sample| sample.saving(knowledge, &candidate.feature, sign)).fold(0.0, f64::max);
+            let saved =
+                samples.iter_mut().map(|sample| sample.saving(knowledge, &candidate.feature, sign)).fold(0.0, f64::max);
             if saved * positives.count() as f64 > best.0 {
                 let narrowed = sketch.and(candidate.clone(), sign);
-                let price = |sketch: &Sketch| target.prices.total(sketch.length(), (&sketch.answers(len) ^ &labels).count());
+                let price =
+                    |sketch: &Sketch| target.prices.total(sketch.length(), (&sketch.answers(len) ^ &labels).count());
                 let gain = saved * positives.count() as f64 - (price(&narrowed) - price(&sketch));
                 best = if gain > best.0 { (gain, Some((narrowed, candidate, sign))) } else { best };
             }
@@ -73,7 +80,9 @@ fn without_implied(target: &Target, knowledge: &Knowledge, mut sketch: Sketch, p
         let (looser, (candidate, weight)) = (sketch.without(at, true), &sketch.inputs[at]);
         if sketch.unit().needs_all(true) && looser.answers(len) == sketch.answers(len) {
             let mut samples = samples(target, knowledge, &looser, positives);
-            if !samples.is_empty() && samples.iter_mut().all(|s| s.saving(knowledge, &candidate.feature, *weight > 0) == 0.0) {
+            if !samples.is_empty()
+                && samples.iter_mut().all(|s| s.saving(knowledge, &candidate.feature, *weight > 0) == 0.0)
+            {
                 sketch = looser;
             }
         }
@@ -98,10 +107,13 @@ impl Sample {
         let (tuples, unit) = (target.tuples(), sketch.unit());
         let held: Vec<usize> = (0..tuples.arity()).filter(|place| !free.contains(place)).collect();
         let order: Vec<usize> = held.iter().chain(free).copied().collect();
-        let mapping: Vec<u8> = (0..tuples.arity()).map(|place| order.iter().position(|&p| p == place).unwrap_or(0) as u8).collect();
-        let goals: Vec<(Feature, bool)> = unit.required(true).map(|(feature, sign)| (feature.map_args(&mapping), sign)).collect();
+        let mapping: Vec<u8> =
+            (0..tuples.arity()).map(|place| order.iter().position(|&p| p == place).unwrap_or(0) as u8).collect();
+        let goals: Vec<(Feature, bool)> =
+            unit.required(true).map(|(feature, sign)| (feature.map_args(&mapping), sign)).collect();
         let domains: Vec<_> = free.iter().map(|&place| target.vocabulary.domains[place].clone()).collect();
-        let mut bound = Tuples { scenes: tuples.scenes.clone(), places: held.iter().map(|&p| tuples.places[p].clone()).collect() };
+        let mut bound =
+            Tuples { scenes: tuples.scenes.clone(), places: held.iter().map(|&p| tuples.places[p].clone()).collect() };
         let mut seeds = rows.to_vec();
         seeds.dedup_by(|a, b| bound.compare(*a as usize, *b as usize).is_eq());
         bound = bound.pick(&seeds);
@@ -112,12 +124,19 @@ impl Sample {
                 knowledge.evaluator.solve_within(&knowledge.network, &goals, &bound.pick(&spread), &domains, LIMIT)?;
             if found.len() >= ENOUGH && (count >= 4 || found.len() > 4 * ENOUGH) || count >= bound.len() {
                 let stride = (found.len() / (2 * ENOUGH)) | 1;
-                let kept: Vec<u32> = (0..found.len()).filter(|row| row.wrapping_mul(0x9e37_79b9) >> 12 & 0xffff < 0x10000 / stride).map(|r| r as u32).collect();
+                let kept: Vec<u32> = (0..found.len())
+                    .filter(|row| row.wrapping_mul(0x9e37_79b9) >> 12 & 0xffff < 0x10000 / stride)
+                    .map(|r| r as u32)
+                    .collect();
                 let mut found = found.pick(&kept);
                 found.places = mapping.iter().map(|&at| std::mem::take(&mut found.places[usize::from(at)])).collect();
                 let mut frame = Frame::new(found);
                 let accepted = knowledge.columns(&mut frame).unit(&unit);
-                return Some(Sample { frame, groups: kept.iter().map(|&row| parents[row as usize]).collect(), accepted });
+                return Some(Sample {
+                    frame,
+                    groups: kept.iter().map(|&row| parents[row as usize]).collect(),
+                    accepted,
+                });
             }
             count = (count * (ENOUGH * 5 / 4 / found.len().max(1)).clamp(4, 64)).min(bound.len());
         }
@@ -135,7 +154,8 @@ impl Sample {
             *count = (count.0 + 1, count.1 + u32::from(kept.get(row)));
         }
         counts.retain(|count| count.0 > 0);
-        counts.iter().map(|&(all, kept)| (f64::from(all) / f64::from(kept.max(1))).log2()).sum::<f64>() / counts.len() as f64
+        counts.iter().map(|&(all, kept)| (f64::from(all) / f64::from(kept.max(1))).log2()).sum::<f64>()
+            / counts.len() as f64
     }
 
     fn narrow(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) {

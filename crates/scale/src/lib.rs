@@ -1,5 +1,24 @@
 //! Learns many readable first-order concepts at once from one unordered stream of examples.
 //!
+//! ```
+//! use scale::{DataBuilder, Label, Model, Scene};
+//!
+//! let (mut data, mut shop) = (DataBuilder::new(), Scene::new("shop"));
+//! for n in 0..60 {
+//!     let (name, size, colour) = (format!("box{n}"), n % 10, ["red", "green", "blue"][n as usize % 3]);
+//!     shop.object(name.as_str()).set("size", size).set("colour", colour);
+//!     data.example("wanted", "shop", [name], size >= 4 && colour == "red");
+//! }
+//! shop.object("new").set("size", 8).set("colour", "red");
+//! data.scene(shop);
+//! let data = data.finish()?;
+//!
+//! let model = Model::learn(&data);
+//! println!("{}", model.rule("wanted").unwrap());
+//! assert_eq!(model.answer(&data.world, "wanted", "shop", ["new"])?, &Label::Truth(true));
+//! # Ok::<(), scale::Error>(())
+//! ```
+//!
 //! A [`Model`] is `Send` and `Sync`. It can be saved and loaded, answers one question or all of a data set's, and is
 //! scored by [`Model::test`] and [`cross_validate`]. Files are read by an [`io::Request`], and the recipes with their
 //! settings are in [`learn`].

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use scale_core::{ConceptId, Data, DataError, Examples, Label, Name, Network, Value, World};
 use scale_eval::{Evaluator, TopDown};
 use scale_io::{ModelFile, Prediction, Schema};
+use scale_learn::DefaultRecipe;
 
 use crate::Error;
 
@@ -20,6 +21,16 @@ pub struct Model {
 }
 
 impl Model {
+    /// Learns every concept of `data` by the default recipe. For other settings, run a recipe and call [`Model::new`].
+    pub fn learn(data: &Data) -> Model {
+        let labelled = |examples: &Examples, row| examples.label(row).is_some();
+        // Examples without labels sort last.
+        let clean = data.concepts.iter().all(|examples| examples.is_empty() || labelled(examples, examples.len() - 1));
+        let recipe = DefaultRecipe::default();
+        let outcome = if clean { recipe.run(data) } else { recipe.run(&data.filter(labelled)) };
+        Model::index(ModelFile { network: outcome.network, schema: Schema::default() })
+    }
+
     /// The model of a network, and of how its training data was read.
     pub fn new(network: Network, mut schema: Schema) -> Result<Model, Error> {
         network.validate()?;

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use scale::Model;
 use scale_core::Data;
 use scale_io::{Purpose, Request, TableOptions, text};
-use scale_learn::{Control, Outcome, PaperRecipe};
+use scale_learn::{Control, DefaultRecipe, Outcome, PaperRecipe};
 
 use crate::Common;
 use crate::input::Reading;
@@ -83,8 +83,10 @@ struct Tables {
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Recipe {
-    /// The thesis as published: online perceptrons; quantifiers must be declared
+    /// Finds inputs, quantifiers and missing steps by description length
     #[default]
+    Default,
+    /// The thesis as published: online perceptrons; quantifiers must be declared
     Paper,
     /// The baseline that the thesis compares with
     Stl,
@@ -95,7 +97,7 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
 }
 
 pub fn run(args: Args, common: &Common) -> anyhow::Result<()> {
-    if args.from.is_some() || args.closed_world {
+    if args.recipe != Recipe::Default && (args.from.is_some() || args.closed_world) {
         bail!(WrongCall("--from and --closed-world need the default recipe".into()));
     }
     args.output.iter().try_for_each(|output| check_output(output, &args.data))?;
@@ -147,8 +149,9 @@ impl Args {
             shown.set_position(defined as u64);
         });
         let (seed, control) = (self.seed, Control { progress: Some(progress), ..control.clone() });
-        let _ = old;
+        let from = old.map(|old| old.network().clone());
         match self.recipe {
+            Recipe::Default => DefaultRecipe { seed, closed_world: self.closed_world, from, control }.run(data),
             Recipe::Paper => PaperRecipe { seed, control, ..PaperRecipe::default() }.run(data),
             Recipe::Stl => PaperRecipe { seed, control, ..stl_baseline::recipe() }.run(data),
         }

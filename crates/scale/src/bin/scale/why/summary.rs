@@ -6,7 +6,7 @@ use scale_core::{Bits, World};
 use scale_why::{Case, Course, Ground, Knowledge, Proof, Purpose, Refinement, Revision, Rule, Theory};
 use serde::Serialize;
 
-use crate::terminal::safe;
+use scale_report::safe;
 
 #[derive(Default, Serialize)]
 pub struct Summary {

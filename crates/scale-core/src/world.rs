@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::{Bits, Column, Domain, Name, Property, Value};
+use crate::{Attributes, Bits, Column, Domain, Name, Property, Scene, Value};
 
 /// An object's number, unique across the scenes of a [`World`].
 pub type ObjectId = u32;
@@ -155,6 +155,28 @@ impl World {
             }
             _ => Domain::Objects,
         }
+    }
+
+    /// The members of a scene that are mere values.
+    pub fn values(&self, scene: SceneId) -> impl Iterator<Item = Value> {
+        self.objects(scene).filter(|&object| !self.declared.get(object as usize)).map(|object| self.name(object))
+    }
+
+    /// A scene written out as it could have been given.
+    pub fn to_scene(&self, id: SceneId) -> Scene {
+        let row = |columns: &BTreeMap<Name, Column>, row| {
+            Attributes(columns.iter().filter_map(|(name, column)| Some((name.clone(), column.value(row)?))).collect())
+        };
+        let declared = self.objects(id).filter(|&object| self.declared.get(object as usize));
+        let mut scene = Scene::new(self.scene_name(id).clone());
+        scene.attributes = row(&self.scene_attributes, id);
+        scene.objects = declared.map(|object| (self.name(object), row(&self.attributes, object))).collect();
+        for (name, relation) in &self.relations {
+            for tuple in self.objects(id).flat_map(|object| relation.with(0, object)) {
+                scene.fact(name.clone(), tuple.iter().map(|&object| self.name(object)));
+            }
+        }
+        scene
     }
 
     /// The members of a domain, in all scenes.

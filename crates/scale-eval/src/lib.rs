@@ -35,10 +35,12 @@ mod evaluator;
 mod frame;
 mod join;
 mod quantify;
+mod query;
 mod solutions;
 mod summary;
 mod tables;
 mod top_down;
+mod trace;
 pub mod wide;
 
 pub use bottom_up::{BottomUp, Calls, Focus};
@@ -46,3 +48,4 @@ pub use evaluator::{Answer, Columns, Evaluator};
 pub use frame::{Frame, Sweep};
 pub use solutions::Solutions;
 pub use top_down::TopDown;
+pub use trace::{Omitted, Step, Trace};

@@ -45,8 +45,8 @@ type Objects = SmallVec<[ObjectId; 6]>;
 /// ```
 #[derive(Clone, Debug)]
 pub struct TopDown<'a> {
-    world: &'a World,
-    network: &'a Network,
+    pub(crate) world: &'a World,
+    pub(crate) network: &'a Network,
     answers: FxHashMap<Goal, u32>,
     reaches: FxHashMap<(Predicate, ObjectId), Arc<FxHashMap<ObjectId, ObjectId>>>,
     wide: Arc<crate::wide::WideEvaluator>,

@@ -1,7 +1,7 @@
 //! Definitions for programs to read.
 
 use itertools::Itertools;
-use scale_core::{Concept, ConceptId, Feature, Network, Quantity, Status, Unit};
+use scale_core::{Concept, ConceptId, Feature, Network, Number, Quantity, Status, Unit, Value};
 use serde::Serialize;
 
 use crate::names::is_hidden;
@@ -40,6 +40,20 @@ pub fn json(network: &Network, concepts: &[ConceptId]) -> String {
     let concepts = concepts.iter().map(|&id| entry(network, id, depths[id.index()])).collect();
     let text = serde_json::to_string_pretty(&Listing { concepts }).expect("strings and integers serialise");
     escape(&text, |c| c != '\n' && is_hidden(c)) + "\n"
+}
+
+/// A value as JSON that is safe to print on a terminal.
+pub fn value_json(value: &Value) -> String {
+    escape(&to_json(value).to_string(), is_hidden)
+}
+
+pub(crate) fn to_json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Boolean(truth) => (*truth).into(),
+        Value::Number(Number::Whole(number)) => (*number).into(),
+        Value::Number(Number::Real(number)) => (*number).into(),
+        Value::Text(text) => (**text).into(),
+    }
 }
 
 /// JSON with the characters that `special` picks written as `\u` escapes. They must occur only inside strings.

@@ -1,13 +1,16 @@
 //! Features and units in words.
 
 use itertools::Itertools;
-use scale_core::{Atom, Definition, Domain, Feature, Network, Predicate, Property, Quantified, Term, Unit, Value, Var};
+use scale_core::{
+    Atom, ConceptId, Definition, Domain, Feature, Network, Predicate, Property, Quantified, Quantity, Term, Unit,
+    Value, Var,
+};
 
 use crate::logic::Logic;
 use crate::names::{call, name_text, value_text, variable};
 
 /// How many invented concepts, one inside another, are written out in the rule that uses them.
-const INLINE_DEPTH: u8 = 3;
+pub(crate) const INLINE_DEPTH: u8 = 3;
 
 /// A test in words.
 #[derive(Clone, Debug)]
@@ -210,8 +213,27 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// Adds the concepts that a feature's text calls by name, if `inline` invented ones may be written out.
+pub(crate) fn mentions(network: &Network, feature: &Feature, inline: u8, named: &mut Vec<ConceptId>) {
+    let quantified = |quantified: &Quantified, named: &mut _| match inlined(network, &quantified.body) {
+        Some((_, unit)) if inline > 0 => {
+            unit.literals().for_each(|(part, _)| mentions(network, part, inline - 1, named))
+        }
+        _ => mentions(network, &quantified.body, inline, named),
+    };
+    match feature {
+        Feature::Holds(atom) => named.extend(atom.predicate.concept()),
+        Feature::Exists(exists) => quantified(exists, named),
+        Feature::Compare(sum, ..) => sum.iter().for_each(|(_, quantity)| match quantity {
+            Quantity::Count(count) => quantified(count, named),
+            _ => quantity.body().into_iter().for_each(|body| mentions(network, body, inline, named)),
+        }),
+        _ => {}
+    }
+}
+
 /// The invented unit that a quantifier's body stands for, if it is one.
-pub(crate) fn inlined<'a>(network: &'a Network, body: &'a Feature) -> Option<(&'a Atom, &'a Unit)> {
+fn inlined<'a>(network: &'a Network, body: &'a Feature) -> Option<(&'a Atom, &'a Unit)> {
     let Feature::Holds(atom @ Atom { predicate: Predicate::Concept(id), .. }) = body else { return None };
     let Definition::Unit(unit) = &network[*id].definition else { return None };
     network[*id].invented.then_some((atom, unit))

@@ -1,13 +1,14 @@
 //! Definitions as rules.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use scale_core::{Choice, ConceptId, Definition, Feature, Network, Status, Unit};
 
 use crate::logic::Logic;
 use crate::names::{call, name_text, safe};
-use crate::phrase::{Phrase, Scope};
+use crate::phrase::{INLINE_DEPTH, Phrase, Scope, mentions};
 use crate::reason::{reason_text, status_text, support_text};
 
 /// The most characters that a rule keeps on one line.
@@ -42,6 +43,24 @@ pub fn rule_text(network: &Network, id: ConceptId) -> String {
 /// The rules of the given concepts, each with a note unless it is exact.
 pub fn text(network: &Network, concepts: &[ConceptId]) -> String {
     concepts.iter().map(|&id| format!("{}\n{}", rule_text(network, id), notes(network, id))).collect()
+}
+
+/// The given concepts, each followed by the invented ones that its rule is the first to mention.
+pub fn with_inventions(network: &Network, concepts: impl IntoIterator<Item = ConceptId>) -> Vec<ConceptId> {
+    let (mut listed, mut seen) = (Vec::new(), BTreeSet::new());
+    for id in concepts {
+        let mut waiting = vec![id];
+        while let Some(id) = waiting.pop() {
+            if seen.insert(id) {
+                listed.push(id);
+                let definition = &network[id].definition;
+                let mut named = if definition.wide().is_some() { definition.uses() } else { Vec::new() };
+                definition.features().for_each(|feature| mentions(network, feature, INLINE_DEPTH, &mut named));
+                waiting.extend(named.into_iter().rev().filter(|&id| network[id].invented));
+            }
+        }
+    }
+    listed
 }
 
 fn notes(network: &Network, id: ConceptId) -> String {

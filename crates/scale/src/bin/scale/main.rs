@@ -1,10 +1,12 @@
 //! The `scale` program. Each subcommand is one module with its `Args` and a `run`.
 
 mod completions;
+mod explain;
 mod grid;
 mod input;
 mod learn;
 mod predict;
+mod query;
 mod question;
 mod scores;
 mod show;
@@ -56,6 +58,8 @@ enum Command {
     Predict(predict::Args),
     Test(test::Args),
     Show(show::Args),
+    Explain(explain::Args),
+    Query(query::Args),
     Why(why::Args),
     Completions(completions::Args),
 }
@@ -69,6 +73,8 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
         Command::Learn(args) => learn::run(args, &common),
         Command::Predict(args) => predict::run(args, &common),
         Command::Test(args) => test::run(args, &common),
+        Command::Explain(args) => explain::run(args, &common),
+        Command::Query(args) => query::run(args, &common),
         Command::Show(args) => show::run(args, &common),
         Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),

@@ -31,15 +31,19 @@ pub const EPSILON: f64 = 0.01;
 /// The chance that it has more. It is a guess.
 pub const DELTA: f64 = 0.01;
 
+/// How many times the bound a unit may train for. The bound says how many examples pin a consistent unit down, not
+/// how many a perceptron needs to find one, so this guess errs in STL's favour.
+pub const PATIENCE: u64 = 4;
+
 /// The examples that suffice for a threshold unit: (d ln 1/ε + ln 1/δ) / ε, where the VC dimension d is `inputs` + 1.
 pub fn sample_complexity(inputs: usize) -> u64 {
     (((inputs + 1) as f64 * EPSILON.recip().ln() + DELTA.recip().ln()) / EPSILON).ceil() as u64
 }
 
-/// Learned after that many right answers in a row; unlearnable at a mistake after that many examples.
+/// Learned after that many right answers in a row; unlearnable at a mistake after [`PATIENCE`] times as many.
 pub fn limits(inputs: usize) -> Limits {
     let examples = sample_complexity(inputs);
-    Limits { streak: examples, budget: examples, stall: u64::MAX, ..Limits::thesis(inputs) }
+    Limits { streak: examples, budget: PATIENCE * examples, stall: u64::MAX, ..Limits::thesis(inputs) }
 }
 
 /// STL. Set its seed, its cap on examples or its control as for any [`PaperRecipe`].

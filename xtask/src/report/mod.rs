@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use itertools::Itertools;
-use maud::{Markup, PreEscaped, html};
+use scale_report::Page;
 use serde::Serialize;
 
 mod plot;
@@ -86,36 +86,22 @@ impl Report {
     /// Saves `results.json` and `index.html`.
     pub fn save(&self) -> anyhow::Result<()> {
         self.file("results.json", serde_json::to_string_pretty(self)?)?;
-        self.file("index.html", self.page().into_string())?;
+        self.file("index.html", self.page())?;
         eprintln!("Saved results.json, index.html and the plots in {}", self.folder.display());
         Ok(())
     }
 
-    fn page(&self) -> Markup {
-        html! {
-            (maud::DOCTYPE)
-            meta charset="utf-8";
-            title { (self.title) }
-            h1 { (self.title) }
-            @for block in &self.blocks { (block.html()) }
+    fn page(&self) -> String {
+        let mut page = Page::new(&self.title);
+        for block in &self.blocks {
+            match block {
+                Block::Text(text) => page.text(text),
+                Block::Listing { title, text } => page.heading(title).listing(text),
+                Block::Table(table) => page.heading(&table.title).table(&table.columns, &table.rows),
+                Block::Plot { svg, .. } => page.figure(svg, ""),
+            };
         }
-    }
-}
-
-impl Block {
-    fn html(&self) -> Markup {
-        match self {
-            Block::Text(text) => html! { p { (text) } },
-            Block::Listing { title, text } => html! { h2 { (title) } pre { (text) } },
-            Block::Plot { svg, .. } => html! { figure { (PreEscaped(svg)) } },
-            Block::Table(table) => html! {
-                h2 { (table.title) }
-                table {
-                    thead { tr { @for column in &table.columns { th { (column) } } } }
-                    tbody { @for row in &table.rows { tr { @for cell in row { td { (cell) } } } } }
-                }
-            },
-        }
+        page.html()
     }
 }
 

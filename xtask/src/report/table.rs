@@ -78,7 +78,7 @@ impl fmt::Display for Cell {
             _ => format!("{} ± {}", show(spread.mean), show(spread.deviation)),
         };
         f.pad(&match self {
-            Cell::Text(text) => text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect(),
+            Cell::Text(text) => scale_report::safe(text).into_owned(),
             Cell::Number(value) => number(*value),
             Cell::Percent(share) => percent(*share),
             Cell::Spread(spread) => both(spread, number),

@@ -1,7 +1,8 @@
 //! One perceptron on one set of inputs, and the unit that answers exactly as it does.
 
 use itertools::{Either, Itertools};
-use scale_core::{Bits, Comparison, Evaluate, Feature, Input, Number, Quantity, Unit};
+use rustc_hash::FxHashMap;
+use scale_core::{Bits, Comparison, Evaluate, Feature, Input, Number, Property, Quantity, Unit};
 use scale_ltu::{Limits, Perceptron, Verdict};
 
 use super::raw::{Scalar, Source};
@@ -34,6 +35,9 @@ pub struct Rows {
     numbers: Vec<f64>,
 }
 
+/// The values of numeric properties on one batch, kept from one attempt to the next.
+pub type Numbers = FxHashMap<Property, Vec<f64>>;
+
 impl Attempt {
     pub fn new<'a>(sources: impl Iterator<Item = &'a Source>, limits: &dyn Fn(usize) -> Limits) -> Attempt {
         let (tests, scalars): (Vec<_>, Vec<_>) = sources.cloned().partition_map(|source| match source {
@@ -58,7 +62,7 @@ impl Attempt {
     }
 
     /// Evaluates its inputs on the `len` examples of a batch.
-    pub fn rows(&self, columns: &mut impl Evaluate, len: usize) -> Rows {
+    pub fn rows(&self, columns: &mut impl Evaluate, known: &mut Numbers, len: usize) -> Rows {
         let words = self.tests.len().div_ceil(64);
         let mut tests = vec![0; len.next_multiple_of(64) * words];
         for (word, features) in self.tests.chunks(64).enumerate() {
@@ -71,9 +75,12 @@ impl Attempt {
         }
         let mut numbers = vec![0.0; len * self.numbers.len()];
         for (at, number) in self.numbers.iter().enumerate() {
-            let cells = numbers.iter_mut().skip(at).step_by(self.numbers.len());
-            for (cell, value) in cells.zip(columns.sum(&[(number.gain, number.quantity())])) {
-                *cell = value.map_or(f64::NAN, Number::to_f64) - number.shift as f64;
+            let floats =
+                |sums: Vec<Option<Number>>| sums.iter().map(|sum| sum.map_or(f64::NAN, Number::to_f64)).collect();
+            let values = known.entry(number.scalar.property.clone());
+            let values = values.or_insert_with(|| floats(columns.sum(&[(1, number.quantity())])));
+            for (cells, value) in numbers.chunks_exact_mut(self.numbers.len()).zip(values) {
+                cells[at] = number.gain as f64 * *value - number.shift as f64;
             }
         }
         Rows { words, tests, numbers }
@@ -178,7 +185,7 @@ mod tests {
             let mut attempt = Attempt::new(sources.iter(), &Limits::thesis);
             let (evaluator, mut frame) = (Evaluator::new(&data.world), Frame::new(examples.tuples.clone()));
             let mut columns = evaluator.columns(&network, &mut frame);
-            let rows = attempt.rows(&mut columns, examples.len());
+            let rows = attempt.rows(&mut columns, &mut Numbers::default(), examples.len());
             for row in (0..600).map(|_| rng.random_range(0..examples.len())) {
                 let (saved, label) = (columns.unit(&attempt.current()).get(row), examples.labels[row] == 1);
                 attempt.train(&rows, row, label);

@@ -7,7 +7,7 @@ use scale_core::{Bits, Data, Examples};
 use scale_eval::{BottomUp, Evaluator, Focus, Frame};
 use scale_ltu::Verdict;
 
-use super::attempt::Rows;
+use super::attempt::{Numbers, Rows};
 use super::predicate::Phase;
 use super::window::Window;
 use super::{Mappings, Order, Selection, Session, snapshot};
@@ -33,6 +33,8 @@ pub struct Batch<'a> {
     lessons: Vec<Lesson<'a>>,
     /// The lessons of each concept.
     spans: Vec<Range<usize>>,
+    /// For each concept, the size of the network when its examples were last found to change nothing.
+    idle: Vec<Option<usize>>,
     /// The concept and the row of each example.
     order: Vec<(u32, u32)>,
     next: usize,
@@ -46,6 +48,7 @@ struct Lesson<'a> {
     /// Whether it has a true and a false example. If not, replaying it teaches nothing.
     mixed: bool,
     frame: Frame,
+    numbers: Numbers,
     /// The inputs of the current attempt.
     rows: Option<Rows>,
     /// The examples of the current window that are not yet counted.
@@ -64,8 +67,8 @@ impl<'a> Batch<'a> {
                 let label = &session.predicates[predicate].target.label;
                 let truths = Bits::from_fn(examples.len(), |row| examples.label(row) == Some(label));
                 let (mixed, frame) = ((1..count).contains(&truths.count()), Frame::new(examples.tuples.clone()));
-                let pending = Bits::none(examples.len());
-                lessons.push(Lesson { predicate, examples, truths, mixed, frame, rows: None, pending });
+                let (numbers, pending) = (Numbers::default(), Bits::none(examples.len()));
+                lessons.push(Lesson { predicate, examples, truths, mixed, frame, numbers, rows: None, pending });
             }
             spans.push(start..lessons.len());
         }
@@ -73,7 +76,8 @@ impl<'a> Batch<'a> {
             Order::Shuffled => order.shuffle(&mut session.rng),
             Order::AsGiven => order.sort_by_key(|&(at, row)| data.concepts[at as usize].positions[row as usize]),
         }
-        Batch { session, data, evaluator: Evaluator::new(&data.world), lessons, spans, order, next: 0 }
+        let idle = vec![None; spans.len()];
+        Batch { session, data, evaluator: Evaluator::new(&data.world), lessons, spans, idle, order, next: 0 }
     }
 
     /// The learner.
@@ -106,8 +110,8 @@ impl<'a> Batch<'a> {
             for at in self.next..self.next + length as usize {
                 let (concept, row) = self.order[at];
                 self.session.work.examples += 1;
-                for lesson in self.spans[concept as usize].clone() {
-                    self.step(lesson, row as usize);
+                if self.idle[concept as usize] != Some(self.session.network.concepts.len()) {
+                    self.show(concept as usize, row as usize);
                 }
             }
             self.next = (self.next + length as usize) % self.order.len();
@@ -115,18 +119,26 @@ impl<'a> Batch<'a> {
         self.session.work.examples < self.session.cap() && !self.session.is_stopped()
     }
 
-    #[inline]
+    /// Shows an example to each predicate of its concept that can use it.
+    fn show(&mut self, concept: usize, row: usize) {
+        self.idle[concept] = Some(self.session.network.concepts.len());
+        for lesson in self.spans[concept].clone() {
+            if self.session.is_active(self.lessons[lesson].predicate) {
+                self.idle[concept] = None;
+                self.step(lesson, row);
+            }
+        }
+    }
+
     fn step(&mut self, at: usize, row: usize) {
         let (lesson, session) = (&mut self.lessons[at], &mut *self.session);
-        if !session.is_active(lesson.predicate) {
-            return;
-        }
         let predicate = &mut session.predicates[lesson.predicate];
         predicate.used += 1;
         match &mut predicate.phase {
             Phase::Training(attempt) | Phase::Pruning(attempt, _) => {
                 let rows = lesson.rows.get_or_insert_with(|| {
-                    attempt.rows(&mut self.evaluator.columns(&session.network, &mut lesson.frame), lesson.truths.len())
+                    let mut columns = self.evaluator.columns(&session.network, &mut lesson.frame);
+                    attempt.rows(&mut columns, &mut lesson.numbers, lesson.truths.len())
                 });
                 session.work.evaluations += attempt.width() as u64;
                 let verdict = attempt.train(rows, row, lesson.truths.get(row));

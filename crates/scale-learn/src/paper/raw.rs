@@ -1,7 +1,9 @@
 //! The raw inputs of a predicate: the attributes of its arguments and of the scene, and the given facts.
 
 use itertools::Itertools;
-use scale_core::{Column, Comparison, Domain, Feature, Number, Property, Quantity, Tuples, UNKNOWN, Value, Var, World};
+use rustc_hash::FxHashMap;
+use scale_core::{Code, Column, Comparison, Domain, Feature, Number, Property, Quantity, Tuples, Value, Var};
+use scale_core::{UNKNOWN, World};
 
 use super::Mappings;
 use super::candidates::{Signature, facts};
@@ -57,7 +59,8 @@ pub fn sources(world: &World, domains: &[Domain], tuples: &Tuples) -> Vec<Source
 
 /// The inputs for one property, from its values on `rows`. A constant one has none.
 fn encode(property: Property, column: &Column, rows: &[u32]) -> Vec<Source> {
-    let counts = rows.iter().map(|&row| column.code(row)).counts();
+    let mut counts = FxHashMap::<Code, usize>::default();
+    rows.iter().for_each(|&row| *counts.entry(column.code(row)).or_default() += 1);
     if counts.len() < 2 {
         return Vec::new();
     }

@@ -3,6 +3,7 @@
 use crate::{Options, Report};
 
 mod limits;
+mod solitaire;
 
 /// It has no options of its own.
 #[derive(clap::Args)]
@@ -10,5 +11,7 @@ pub struct Args {}
 
 pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
+    solitaire::evaluations(report)?;
+    solitaire::selection(report)?;
     limits::run(options, report)
 }

@@ -5,7 +5,7 @@ mod twin;
 
 use itertools::Itertools;
 use random::Random;
-use scale_core::{Bits, Domain, Evaluate, Feature, Predicate, Var};
+use scale_core::{Bits, Choice, Domain, Evaluate, Feature, Predicate, Var};
 use scale_eval::{Evaluator, Frame, TopDown};
 use twin::Twin;
 
@@ -94,6 +94,54 @@ fn solutions_agree() {
                 found.len(),
                 expected.len()
             );
+            if sign {
+                let batches = evaluator.stream_within(&network, &feature, bound, &new, 20);
+                let streamed = batches.flat_map(|batch| (0..batch.len()).map(move |row| batch.args(row)));
+                assert!(streamed.eq(expected.into_iter().map(|solution| solution.2)), "seed {seed}: {feature:?}");
+            }
+        }
+    }
+}
+
+/// Every step is true, and the inputs shown for a unit settle it while no smaller set of inputs would.
+#[test]
+fn traces_are_true_and_minimal() {
+    for (seed, mut random) in cases(48) {
+        let (world, network) = (random.world.clone(), random.network.clone());
+        let (twin, mut top_down) = (Twin::new(&world, &network), TopDown::new(&world, &network));
+        for id in network.ids() {
+            let tuples = random.tuples(network[id].arity(), 4);
+            for (row, &scene) in tuples.scenes.iter().enumerate() {
+                let (args, definition) = (tuples.args(row), &network[id].definition);
+                let steps = top_down.trace(id, scene, &args, usize::MAX).steps;
+                assert!(steps.iter().all(|step| twin.holds(&step.feature, scene, &step.args) == step.holds), "{seed}");
+
+                let (features, answer) = (definition.features().collect_vec(), twin.answer(id, scene, &args).answer);
+                if !features.iter().all_unique() {
+                    continue;
+                }
+                let truths = features.iter().copied().filter(|f| twin.holds(f, scene, &args)).collect_vec();
+                let settle = |shown: &[&Feature]| {
+                    features.iter().filter(|feature| !shown.contains(feature)).powerset().all(|flipped| {
+                        let holds = |feature: &Feature| truths.contains(&feature) != flipped.contains(&&feature);
+                        let margins = definition.units().iter().map(|unit| unit.margin(holds)).collect_vec();
+                        answer
+                            == if let [margin] = margins[..] {
+                                u32::from(margin >= 0)
+                            } else {
+                                Choice::winner(margins).0
+                            }
+                    })
+                };
+                let shown = steps.iter().filter(|step| step.depth == 1).map(|step| &step.feature).collect_vec();
+                assert!(settle(&shown), "seed {seed}: {definition:?}");
+                if definition.values().is_empty() && !shown.is_empty() {
+                    assert!(
+                        !features.iter().copied().combinations(shown.len() - 1).any(|fewer| settle(&fewer)),
+                        "{seed}"
+                    );
+                }
+            }
         }
     }
 }

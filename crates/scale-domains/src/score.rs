@@ -1,0 +1,161 @@
+//! Compares a learned network with the truth on every tuple of some scenes.
+
+use rayon::prelude::*;
+use scale_core::{ConceptId, Feature, Name, Network, ObjectId, SceneId, Tuples, World};
+use scale_eval::Evaluator;
+
+use crate::curriculum::check_sizes;
+use crate::formula::Args;
+use crate::table::Table;
+use crate::truth::Truth;
+use crate::{Curriculum, Declaration, Error};
+
+/// The number of scenes that one thread scores in a row.
+const SCENES_A_TASK: usize = 25;
+
+/// A tuple that a network answers wrongly.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mistake {
+    /// Its scene.
+    pub scene: SceneId,
+    /// Its objects.
+    pub args: Vec<ObjectId>,
+    /// The right answer.
+    pub truth: bool,
+}
+
+/// How one learned concept stands against the truth.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    /// The concept.
+    pub name: Name,
+    /// The number of tuples on which it was judged.
+    pub tuples: u64,
+    /// True tuples that it accepts.
+    pub hits: u64,
+    /// False tuples that it accepts.
+    pub false_alarms: u64,
+    /// True tuples that it rejects.
+    pub misses: u64,
+    /// One mistake from each scene in which it makes any.
+    pub mistakes: Vec<Mistake>,
+}
+
+/// `part / whole`, or 1 when there is nothing to get wrong.
+fn ratio(part: u64, whole: u64) -> f64 {
+    if whole == 0 { 1.0 } else { part as f64 / whole as f64 }
+}
+
+impl Score {
+    /// Whether it is right on every tuple.
+    pub fn is_perfect(&self) -> bool {
+        self.mistakes.is_empty()
+    }
+
+    /// The share of all tuples that it answers rightly.
+    pub fn accuracy(&self) -> f64 {
+        ratio(self.tuples - self.false_alarms - self.misses, self.tuples)
+    }
+
+    /// The share of the tuples it accepts that are true.
+    pub fn precision(&self) -> f64 {
+        ratio(self.hits, self.hits + self.false_alarms)
+    }
+
+    /// The share of the true tuples that it accepts.
+    pub fn recall(&self) -> f64 {
+        ratio(self.hits, self.hits + self.misses)
+    }
+
+    fn add(&mut self, other: Score) {
+        self.tuples += other.tuples;
+        self.hits += other.hits;
+        self.false_alarms += other.false_alarms;
+        self.misses += other.misses;
+        self.mistakes.extend(other.mistakes);
+    }
+}
+
+impl Curriculum {
+    /// The score over all tuples of all scenes of each concept that the network has, in the curriculum's order.
+    pub fn score(&self, network: &Network, world: &World) -> Result<Vec<Score>, Error> {
+        self.score_where(network, world, |_| true)
+    }
+
+    /// The same for only the concepts that `wanted` accepts.
+    pub fn score_where(
+        &self,
+        network: &Network,
+        world: &World,
+        wanted: impl Fn(&Declaration) -> bool,
+    ) -> Result<Vec<Score>, Error> {
+        check_sizes(world)?;
+        let learned =
+            |concept: &Declaration| network.find(&concept.name).filter(|&id| network[id].arity() == concept.arity());
+        let concepts: Vec<_> =
+            self.concepts().iter().filter(|c| wanted(c)).filter_map(|c| Some((c, learned(c)?))).collect();
+        let blank: Vec<Score> =
+            concepts.iter().map(|(c, _)| Score { name: c.name.clone(), ..Score::default() }).collect();
+        let (evaluator, scenes) = (Evaluator::new(world), Vec::from_iter(0..world.scene_count() as SceneId));
+        let task = |scenes: &[SceneId]| {
+            let truth = Truth::new(&self.theory, world);
+            let mut judge =
+                Judge { curriculum: self, network, evaluator: &evaluator, truth, accepted: Table::default() };
+            let mut scores = blank.clone();
+            for &scene in scenes {
+                judge.truth.load(scene);
+                scores
+                    .iter_mut()
+                    .zip(&concepts)
+                    .for_each(|(score, &(concept, id))| score.add(judge.score(concept, id)));
+            }
+            scores
+        };
+        let merge = |mut total: Vec<Score>, more: Vec<Score>| {
+            total.iter_mut().zip(more).for_each(|(total, more)| total.add(more));
+            total
+        };
+        Ok(scenes.par_chunks(SCENES_A_TASK).map(task).reduce(|| blank.clone(), merge))
+    }
+}
+
+/// Scores concepts in the scene that its truth has loaded.
+struct Judge<'a> {
+    curriculum: &'a Curriculum,
+    network: &'a Network,
+    evaluator: &'a Evaluator<'a>,
+    truth: Truth<'a>,
+    accepted: Table,
+}
+
+impl Judge<'_> {
+    fn score(&mut self, concept: &Declaration, id: ConceptId) -> Score {
+        let tuples = self.truth.scope_size(concept.node);
+        if tuples == 0 {
+            return Score::default();
+        }
+        self.accept(concept, id);
+        let (truth, accepted, situation) = (self.truth.table(concept.node), &self.accepted, self.truth.situation());
+        let hits = truth.count_shared(accepted);
+        let (false_alarms, misses) = (accepted.count() - hits, truth.count() - hits);
+        let mistake = |args: Args| Mistake {
+            scene: situation.scene,
+            args: args[..concept.arity()].iter().map(|&object| situation.id(object)).collect(),
+            truth: truth.contains(&args),
+        };
+        let wrong = truth.tuples().chain(accepted.tuples()).filter(|a| truth.contains(a) != accepted.contains(a));
+        let mistakes = wrong.take(usize::from(false_alarms + misses > 0)).map(mistake).collect();
+        Score { name: concept.name.clone(), tuples, hits, false_alarms, misses, mistakes }
+    }
+
+    /// Tables the tuples in the concept's scope that the network accepts.
+    fn accept(&mut self, concept: &Declaration, id: ConceptId) {
+        let (situation, scope) = (self.truth.situation(), &self.curriculum.theory.definition(concept.node).scope);
+        let scene = Tuples { scenes: vec![situation.scene], places: Vec::new() };
+        let feature = Feature::concept(id, 0..concept.arity() as u8);
+        let found = self.evaluator.solve(self.network, &feature, true, &scene, &concept.domains).tuples;
+        self.accepted.reset(concept.arity(), situation.objects().len());
+        let tuples = (0..found.len()).filter_map(|row| situation.places(found.places.iter().map(|place| place[row])));
+        tuples.filter(|args| self.truth.satisfies(scope, args)).for_each(|args| self.accepted.insert(&args));
+    }
+}

@@ -70,6 +70,11 @@ impl Column {
         Column { first_row, codes, numbers, texts }
     }
 
+    /// Like [`Column::from_codes`] from row 0, for numbers that floats hold exactly.
+    pub fn from_floats(codes: Vec<Code>, numbers: Vec<f64>, texts: Vec<crate::Name>) -> Column {
+        Column { first_row: 0, codes, numbers: Numbers::Floats(numbers), texts }
+    }
+
     /// The column whose row `i` is this one's row `rows[i]`.
     pub fn pick(self, rows: &[u32]) -> Column {
         Column { first_row: 0, codes: rows.iter().map(|&row| self.code(row)).collect(), ..self }

@@ -87,35 +87,74 @@ impl Cells {
     /// The column in which each word has its `meaning`.
     pub fn encode(&self, meaning: impl Fn(&Word) -> Option<Value>) -> Column {
         let meanings = self.words.iter().map(meaning).collect_vec();
-        let texts = meanings.iter().flatten().filter_map(Value::text).sorted_unstable().dedup().cloned().collect_vec();
-        let plain = self.sorted_numbers();
-        let runs = || plain.chunk_by(|a, b| a.0 == b.0).map(|run| (Number::from_f64(run[0].0), run));
-        let spelled = meanings.iter().flatten().filter_map(Value::number).sorted_unstable();
-        let numbers = runs().map(|(number, _)| number).merge(spelled).dedup().collect_vec();
-        let code = |meaning: &Option<Value>| match meaning {
-            None => UNKNOWN,
-            Some(Value::Boolean(truth)) => 1 + Code::from(*truth),
-            Some(Value::Number(number)) => Column::FIRST_NUMBER + numbers.partition_point(|n| n < number) as Code,
-            Some(Value::Text(text)) => {
-                Column::FIRST_NUMBER + (numbers.len() + texts.partition_point(|t| t < text)) as Code
-            }
-        };
-        let word_codes = meanings.iter().map(code).collect_vec();
-        let mut codes = self.word_indexes().map(|word| word.map_or(UNKNOWN, |at| word_codes[at])).collect_vec();
-        let mut coded = (Column::FIRST_NUMBER..).zip(&numbers);
-        for (number, run) in runs() {
-            let code = coded.find(|(_, known)| **known == number).map_or(UNKNOWN, |(code, _)| code);
-            run.iter().for_each(|&(_, row)| codes[row as usize] = code);
-        }
-        Column::from_codes(0, codes, numbers, texts)
+        let mut numbers = meanings.iter().flatten().filter_map(Value::number);
+        let floats_suffice = numbers.all(|number| Number::from_f64(number.to_f64()) == number);
+        if floats_suffice { self.encode_floats(&meanings) } else { self.encode_values(&meanings) }
     }
 
-    fn sorted_numbers(&self) -> Vec<(f64, u32)> {
-        let mut plain = Vec::with_capacity(self.numbers);
-        plain.extend(self.cells.iter().map(|&cell| f64::from_bits(cell)).zip(0..).filter(|(x, _)| !x.is_nan()));
-        // These keys order finite floats as their values do.
-        let key = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-        plain.sort_unstable_by_key(|(x, _)| key(x.to_bits() as i64));
-        plain
+    fn encode_values(&self, meanings: &[Option<Value>]) -> Column {
+        let value = |(&cell, word): (&u64, Option<usize>)| {
+            word.map_or_else(|| Some(f64::from_bits(cell).into()), |at| meanings[at].clone())
+        };
+        let values = self.cells.iter().zip(self.word_indexes()).map(value);
+        let column = Column::new((0..).zip(values).filter_map(|(row, value)| Some((row, value?))).collect());
+        column.pick(&(0..self.cells.len() as u32).collect_vec())
+    }
+
+    fn encode_floats(&self, meanings: &[Option<Value>]) -> Column {
+        let (mut codes, mut numbers) = (vec![UNKNOWN; self.cells.len()], Vec::new());
+        for run in self.sorted_numbers(meanings).chunk_by(|a, b| a.0 == b.0) {
+            run.iter().for_each(|&(_, row)| codes[row as usize] = Column::FIRST_NUMBER + numbers.len() as Code);
+            numbers.push(f64::from_bits(ordered(run[0].0) as u64));
+        }
+        numbers.shrink_to_fit();
+        let texts = meanings.iter().flatten().filter_map(Value::text).sorted_unstable().dedup().cloned().collect_vec();
+        let first_text = Column::FIRST_NUMBER + numbers.len() as Code;
+        let code = |meaning: &Option<Value>| match meaning.as_ref()? {
+            Value::Boolean(truth) => Some(1 + Code::from(*truth)),
+            Value::Text(text) => Some(first_text + texts.partition_point(|known| known < text) as Code),
+            Value::Number(_) => None,
+        };
+        let word_codes = meanings.iter().map(code).collect_vec();
+        for (code, word) in codes.iter_mut().zip(self.word_indexes()) {
+            *code = word.and_then(|at| word_codes[at]).unwrap_or(*code);
+        }
+        Column::from_floats(codes, numbers, texts)
+    }
+
+    /// The [`ordered`] bits of each number, with its row.
+    fn sorted_numbers(&self, meanings: &[Option<Value>]) -> Vec<(i64, u32)> {
+        let spelled = meanings.iter().map(|meaning| Some(meaning.as_ref()?.number()?.to_f64().to_bits())).collect_vec();
+        let bits =
+            self.cells.iter().zip(self.word_indexes()).map(|(&cell, word)| word.map_or(Some(cell), |at| spelled[at]));
+        let mut numbers = Vec::with_capacity(self.numbers);
+        numbers.extend(bits.zip(0..).filter_map(|(bits, row)| Some((ordered(bits? as i64), row))));
+        numbers.sort_unstable_by_key(|number| number.0);
+        numbers
+    }
+}
+
+/// Turns the bits of a float into an integer that sorts as the float does, and back.
+fn ordered(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encoding_by_floats_agrees_with_encoding_by_values() {
+        let mut cells = Cells::default();
+        let texts = ["-2.5", "7", "007", "-0", "0", "yes", "b", "a", "", "1e3", "-11", "1000.0"];
+        (0..100).for_each(|row| cells.push(texts[row * row % 13 % 12], true));
+        texts.iter().for_each(|text| cells.push(text, true));
+        let meaning = |word: &Word| match &*word.text {
+            "" => None,
+            "yes" => Some(true.into()),
+            text => Some(numbers::parse(text, DecimalMark::Point).map_or_else(|| text.into(), Value::from)),
+        };
+        let meanings = cells.words().iter().map(meaning).collect_vec();
+        assert_eq!(cells.encode_floats(&meanings), cells.encode_values(&meanings));
     }
 }

@@ -18,13 +18,14 @@ pub fn infer_lone_key(sheet: &mut Sheet, notes: &mut Vec<String>) -> Result<(), 
     let stated = sheet.fields.iter().position(|field| field.role == Some(Role::Key));
     let fresh = sheet.shape.is_none();
     let named = || sheet.fields.iter().position(|field| field.role.is_none() && names::is_bare_identifier(&field.name));
-    let found = || named().or_else(|| first_if_unique(sheet, |field| looks_like_key(sheet, field)));
+    let named = || named().or_else(|| holds_names(sheet).then_some(0));
+    let found = || named().or_else(|| first_if_unique(sheet, |field| names::is_identifier(&field.name)));
     let Some(at) = stated.or_else(|| fresh.then(found).flatten()).filter(|&at| sheet.fields[at].is_present()) else {
         return Ok(());
     };
     match set_key(sheet, at) {
         Err(fault) if stated.is_some() && !sheet.fields[at].remembered => return Err(fault),
-        Err(fault) => notes.push(format!("{fault}; rows are named by their numbers")),
+        Err(fault) => notes.push(format!("{fault}; it is not learned from, and rows are named by their numbers")),
         Ok(()) if stated.is_none() => {
             notes.push(format!(
                 "{}: column {:?} names the rows, and is not learned from",
@@ -37,9 +38,11 @@ pub fn infer_lone_key(sheet: &mut Sheet, notes: &mut Vec<String>) -> Result<(), 
     Ok(())
 }
 
-fn looks_like_key(sheet: &Sheet, field: &Field) -> bool {
-    names::is_identifier(&field.name)
-        || sheet.origins.len() >= ROWS_FOR_NAMES && kinds::infer(&field.cells) == Kind::Category
+/// Whether the first column holds words that all differ, or nearly all in a long table.
+fn holds_names(sheet: &Sheet) -> bool {
+    let (first, rows) = (&sheet.fields[0], sheet.origins.len());
+    let distinct = rows >= ROWS_FOR_NAMES && first.cells.present().count() >= rows - rows / 20;
+    first.role.is_none() && !first.categorical && distinct && kinds::infer(&first.cells) == Kind::Category
 }
 
 fn first_if_unique(sheet: &Sheet, fits: impl Fn(&Field) -> bool) -> Option<usize> {
@@ -135,35 +138,58 @@ fn referent(sheets: &[Sheet], sheet: &Sheet, field: &Field, notes: &mut Vec<Stri
     let column = field.cells.as_names();
     let values = (Column::FIRST_NUMBER..column.code_count() as u32).filter_map(|code| column.decode(code));
     let values = values.filter(|value| !value.text().is_some_and(|text| cells::is_missing(text))).collect_vec();
-    let fits = sheets.iter().filter_map(|other| Some((fit(field, &values, other)?, &other.name)));
-    let best = fits.sorted_by(|a, b| b.0.partial_cmp(&a.0).expect("shares are finite")).collect_vec();
-    if let [(first, table), (second, rival), ..] = &best[..]
-        && first.0 == second.0
-    {
-        let (place, column) = (sheet.place(), format!("{}.{}", sheet.name, field.name));
-        notes.push(format!(
-            "{place}: {column} fits both {table} and {rival}; taking {table}, unless --link {column}={rival}"
-        ));
+    let fits = sheets.iter().filter_map(|other| fit(sheet, field, &values, other));
+    let fits = fits.sorted_by(|a, b| b.evidence.cmp(&a.evidence).then(b.used.total_cmp(&a.used))).collect_vec();
+    match &fits[..] {
+        [first, second, ..] if first.evidence == second.evidence && !first.is_clearly_over(second) => {
+            let (place, column, [a, b]) = (sheet.place(), &field.name, [first.table, second.table]);
+            let advice = format!("say which with --link {}.{column}={a}", sheet.name);
+            notes.push(format!("{place}: {column} could refer to {a} or to {b}, so it is not linked: {advice}"));
+            Ok(None)
+        }
+        _ => Ok(fits.first().map(|fit| fit.table.clone())),
     }
-    Ok(best.first().map(|(_, table)| (*table).clone()))
 }
 
-/// How well a column's `values` fit the key of `other`: by name, by the share of them found, and by the share of keys used.
-fn fit(field: &Field, values: &[Value], other: &Sheet) -> Option<(u8, f64, f64)> {
-    let key = other.key()?;
+/// How well a column fits the key of a table.
+struct Fit<'a> {
+    table: &'a Name,
+    evidence: Evidence,
+    /// The share of the table's keys that occur in the column.
+    used: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    Values,
+    /// Its values are keys of its own table, and its name is such as `parent_id`.
+    Hierarchy,
+    PartOfName,
+    WholeName,
+}
+
+impl Fit<'_> {
+    fn is_clearly_over(&self, rival: &Fit) -> bool {
+        self.used >= 0.75 && rival.used <= 0.75 * self.used
+    }
+}
+
+fn fit<'a>(sheet: &Sheet, field: &Field, values: &[Value], other: &'a Sheet) -> Option<Fit<'a>> {
+    let (key, name) = (other.key()?, &field.name);
     let found = values.iter().filter(|value| key.columns[0].1.encode(value).is_some()).count() as f64;
     let (share, used) = (found / values.len().max(1) as f64, found / other.origins.len().max(1) as f64);
-    let identifier = names::is_identifier(&field.name);
-    let same_name = field.name.to_lowercase() == key.name.to_lowercase() && !names::is_bare_identifier(&key.name);
-    let by_name = match () {
-        () if names::is_named_after(&field.name, &other.name) && (share >= 0.5 || identifier && found > 0.0) => 3,
-        () if (same_name || names::mentions(&field.name, &other.name)) && share >= 0.5 => 2,
-        () if share >= 0.9 && values.iter().all(|value| value.text().is_some()) => 1,
-        // Small numbers are among the keys of any table, so the name must say that they are identifiers.
-        () if share == 1.0 && names::is_reference(&field.name) => 1,
+    let same_name = name.to_lowercase() == key.name.to_lowercase() && !names::is_bare_identifier(&key.name);
+    let named = names::is_named_after(name, &other.name);
+    let evidence = match () {
+        () if named && (share >= 0.5 || names::is_identifier(name) && found > 0.0) => Evidence::WholeName,
+        () if (same_name || names::mentions(name, &other.name)) && share >= 0.5 => Evidence::PartOfName,
+        () if share >= 0.9 && sheet.name == other.name && names::is_hierarchical(name) => Evidence::Hierarchy,
+        () if share >= 0.9 && values.iter().all(|value| value.text().is_some()) => Evidence::Values,
+        // Small numbers are among the keys of any table, so the name must say that they refer to something.
+        () if share == 1.0 && names::is_reference(name) => Evidence::Values,
         () => return None,
     };
-    Some((by_name, share, used))
+    Some(Fit { table: &other.name, evidence, used })
 }
 
 fn shape(sheets: &[Sheet], sheet: &Sheet) -> Shape {

@@ -40,6 +40,13 @@ pub fn is_reference(column: &str) -> bool {
     words(column).last().is_some_and(|last| ["id", "key", "ref", "fk", "to", "by"].contains(&&**last))
 }
 
+/// Whether the name is one by which a row usually refers to another of its own table.
+pub fn is_hierarchical(column: &str) -> bool {
+    let kin =
+        ["parent", "mother", "father", "manager", "supervisor", "boss", "mentor", "reports_to", "previous", "next"];
+    kin.contains(&&*stem(column))
+}
+
 /// Whether the name is no more than `id` or `key`.
 pub fn is_bare_identifier(column: &str) -> bool {
     matches!(&words(column)[..], [word] if IDENTIFYING[..4].contains(&&**word))

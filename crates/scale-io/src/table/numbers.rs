@@ -6,26 +6,41 @@ use crate::DecimalMark;
 
 pub const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 
+/// A float holds every integer of this many digits.
+const EXACT_DIGITS: usize = 15;
+
 /// A number that needs no context, with the decimal mark that it shows. `points` says that `1.234` is one.
 #[inline]
 pub fn plain(text: &str, points: bool) -> Option<(f64, Option<DecimalMark>)> {
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    // A float holds 15 digits exactly, and a leading zero may be part of a code.
-    if !(1..=15).contains(&whole) || whole > 1 && digits[0] == b'0' {
+    let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    let mut mantissa = 0_u64;
+    let mut count_digits = |bytes: &[u8]| {
+        let digits = bytes.iter().map_while(|byte| byte.is_ascii_digit().then(|| u64::from(byte - b'0')));
+        digits.map(|digit| mantissa = mantissa.wrapping_mul(10).wrapping_add(digit)).count()
+    };
+    let whole = count_digits(unsigned);
+    // A leading zero may be part of a code.
+    if !(1..=EXACT_DIGITS).contains(&whole) || whole > 1 && unsigned[0] == b'0' {
         return None;
     }
-    let maybe_thousands = whole <= 3 && digits[0] != b'0' && digits.len() == whole + 4;
-    let (number, mark) = match digits.get(whole) {
-        None => (text.parse::<i64>().ok()? as f64, None),
-        Some(b'.') if points || !maybe_thousands => {
-            (text.parse().ok()?, (!maybe_thousands).then_some(DecimalMark::Point))
-        }
-        Some(b',') if !maybe_thousands => (text.replace(',', ".").parse().ok()?, Some(DecimalMark::Comma)),
+    let maybe_thousands = whole <= 3 && unsigned[0] != b'0' && unsigned.len() == whole + 4;
+    let (mark, rest) = match &unsigned[whole..] {
+        [] => (None, &[][..]),
+        [b'.', rest @ ..] if points || !maybe_thousands => ((!maybe_thousands).then_some(DecimalMark::Point), rest),
+        [b',', rest @ ..] if !maybe_thousands => (Some(DecimalMark::Comma), rest),
         _ => return None,
     };
+    let fraction = count_digits(rest);
+    let number: f64 = if fraction == rest.len() && whole + fraction <= EXACT_DIGITS {
+        // Both sides are exact, so the quotient is the nearest float.
+        mantissa as f64 / 10_u64.pow(fraction as u32) as f64 * if unsigned.len() < text.len() { -1.0 } else { 1.0 }
+    } else if mark == Some(DecimalMark::Comma) {
+        text.replace(',', ".").parse().ok()?
+    } else {
+        text.parse().ok()?
+    };
     // Adding zero turns −0 into 0.
-    f64::is_finite(number).then_some((number + 0.0, mark))
+    number.is_finite().then_some((number + 0.0, mark))
 }
 
 /// A number with any of a sign, brackets for a minus, a currency, a percent sign, groups of thousands and an exponent.

@@ -97,7 +97,7 @@ impl Rows<'_> {
                 note("a title above the header");
             } else if self.seen == titles + 1 {
             } else if row.len() < header.len() || row.iter().skip(header.len()).any(|cell| !clean(cell).is_empty()) {
-                let cause = format!("the row has {} cells, but the header names {} columns", row.len(), header.len());
+                let cause = format!("the header names {} columns, but this row has {}", header.len(), row.len());
                 return Err(Error::at_line(self.path, line, cause));
             } else if header.len() > 1 && header.iter().zip(&*row).all(|(name, cell)| **name == *clean(cell)) {
                 note("a repeat of the header");

@@ -179,8 +179,9 @@ fn interruptible(time_limit: Option<Duration>) -> Control {
             std::process::exit(130);
         }
     };
-    if let Err(cause) = ctrlc::set_handler(handler) {
-        terminal::note(format!("Ctrl-C will not keep the model: {cause}"));
+    match ctrlc::set_handler(handler) {
+        Ok(()) => tracing::info!("learning; Ctrl-C keeps the best model so far"),
+        Err(cause) => terminal::note(format!("Ctrl-C will not keep the model: {cause}")),
     }
     control
 }

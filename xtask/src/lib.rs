@@ -3,9 +3,13 @@
 //! An experiment is one file under `experiments/`. It takes the shared [`Options`] and fills a [`Report`], which is
 //! printed as it grows and saved as JSON, SVG plots and a page.
 
+pub mod compare;
 pub mod experiments;
 pub mod options;
+pub mod overview;
+pub mod regress;
 pub mod report;
+pub mod score;
 
 pub use options::Options;
 pub use report::{Cell, Plot, Report, Table};

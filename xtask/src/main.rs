@@ -1,8 +1,8 @@
 //! The `cargo xtask` command line.
 
 use clap::Parser;
-use xtask::Options;
 use xtask::experiments::Experiment;
+use xtask::{Options, regress};
 
 /// Experiments, regression runs and benchmarks.
 #[derive(Parser)]
@@ -15,10 +15,13 @@ enum Task {
         #[command(flatten)]
         options: Options,
     },
+    /// Rerun each domain small, and fail if a figure is worse than the recorded one.
+    Regress(regress::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Experiment { experiment, options } => experiment.run(&options),
+        Task::Regress(args) => regress::run(&args),
     }
 }

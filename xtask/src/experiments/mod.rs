@@ -3,6 +3,7 @@
 
 use crate::{Options, Report};
 
+mod chess;
 mod paper;
 
 /// Makes a subcommand of each `Variant(module): "what it shows"`.
@@ -30,5 +31,6 @@ macro_rules! experiments {
 }
 
 experiments! {
+    Chess(chess): "Chess: what the default recipe learns, and the three recipes compared",
     Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",
 }

@@ -1,0 +1,79 @@
+//! Compares recipes on any domain by the thesis's five measures.
+
+use std::collections::BTreeMap;
+
+use scale_core::{Name, Network};
+
+use crate::Options;
+
+mod plots;
+mod run;
+mod settings;
+mod source;
+mod tables;
+
+pub use run::{Contender, Method, Run, Trial};
+pub use settings::{Recipe, Settings};
+pub use source::{Sets, Source};
+pub use tables::measures;
+
+/// One contender's runs, a seed each.
+pub struct Entry {
+    /// The contender's name.
+    pub name: String,
+    /// Its runs.
+    pub runs: Vec<Run>,
+}
+
+/// The runs of every contender.
+pub struct Comparison {
+    /// The recipes, with their learning curves.
+    pub recipes: Vec<Entry>,
+    /// The ablations and sweeps of the paper recipe.
+    pub variants: Vec<Entry>,
+    /// The layer of each concept: the teacher's, or else that in the first recipe's network.
+    depths: BTreeMap<Name, u32>,
+    settings: Settings,
+}
+
+impl Comparison {
+    /// Runs what the settings ask for, on `--data` if that is given and else on `built_in`.
+    pub fn run(built_in: Source, settings: &Settings, options: &Options) -> anyhow::Result<Comparison> {
+        let source = options.data.as_deref().map_or(built_in, Source::Files);
+        let (recipes, ablations) = (settings.contenders()?, settings.ablations(options.full)?);
+        let sweeps =
+            if options.full && settings.recipes.contains(&Recipe::Paper) { settings.sweeps()? } else { Vec::new() };
+        let all: Vec<&Contender> = recipes.iter().chain(&ablations).chain(&sweeps).collect();
+        let mut entries: Vec<Entry> = all.iter().map(|c| Entry { name: c.name.clone(), runs: Vec::new() }).collect();
+        for seed in options.seeds() {
+            let (sets, endless) = (&source.sets(seed)?, settings.endless.then_some(source));
+            let count = all.len() - if seed == 0 { 0 } else { sweeps.len() };
+            for (at, (contender, entry)) in all.iter().zip(&mut entries).enumerate().take(count) {
+                eprintln!("Seed {seed}: {}", contender.name);
+                entry.runs.push(contender.run(Trial { sets, seed, curve: at < recipes.len(), endless })?);
+            }
+        }
+        let depths = source.depths().unwrap_or_else(|| depths(&entries[0].runs[0].outcome.network));
+        Ok(Comparison {
+            variants: entries.split_off(recipes.len()),
+            recipes: entries,
+            depths,
+            settings: settings.clone(),
+        })
+    }
+
+    /// The runs of the default recipe, if it ran.
+    pub fn default_recipe(&self) -> Option<&Entry> {
+        self.settings.recipes.iter().position(|&recipe| recipe == Recipe::Default).map(|at| &self.recipes[at])
+    }
+
+    /// Adds its tables and plots to a report.
+    pub fn show(&self, report: &mut crate::Report) -> anyhow::Result<()> {
+        tables::show(self, report);
+        plots::show(self, report)
+    }
+}
+
+fn depths(network: &Network) -> BTreeMap<Name, u32> {
+    network.concepts.iter().map(|concept| concept.name.clone()).zip(network.depths()).collect()
+}

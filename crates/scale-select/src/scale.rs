@@ -79,8 +79,8 @@ impl Scale {
         let (low, high) = (self.values[cut.below as usize], self.values[cut.above as usize]);
         let zero = Number::Whole(0);
         if (self.sum.len() > 1 || matches!(self.sum[0].1, Quantity::Count(_))) && low <= zero && zero <= high {
-            let whole = self.values.iter().all(|value| matches!(value, Number::Whole(_)));
-            let least = if whole { Number::Whole(1) } else { Number::Real(f64::MIN_POSITIVE) };
+            let counts = self.sum.iter().all(|(_, quantity)| quantity.body().is_some());
+            let least = if counts { Number::Whole(1) } else { Number::Real(f64::MIN_POSITIVE) };
             return match cut.upper {
                 true if low == zero => least,
                 false if high == zero => zero.add_scaled(-1, least),

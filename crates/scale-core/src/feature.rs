@@ -367,7 +367,7 @@ impl Quantity {
             Quantity::Mappings { body, arity, among } => Quantity::Mappings {
                 body: body.clone(),
                 arity: *arity,
-                among: among.iter().map(|&v| rename(v)).collect(),
+                among: itertools::sorted(among.iter().map(|&var| rename(var))).collect(),
             },
         }
     }

@@ -1,5 +1,7 @@
 //! Columns of the features that test attributes and numbers.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use scale_core::{Bits, Code, Column, Comparison, Counter, Feature, Number, Property, Quantity, Tuples, UNKNOWN, Var};
 
@@ -8,6 +10,9 @@ use crate::frame::{Frame, Sweep};
 
 /// Below this, floats add whole numbers exactly.
 const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
+
+/// A frame of no more rows than this keeps the numbers that it has read.
+const KEPT_FLOATS: usize = 1 << 14;
 
 /// A property's column, and its row for each tuple.
 type Cells<'a> = (&'a Column, &'a [u32]);
@@ -63,7 +68,10 @@ impl<'a> Context<'a> {
 
     fn compare(self, frame: &mut Frame, sum: &[(i64, Quantity)], comparison: Comparison, bound: Number) -> Bits {
         match self.float_sum(frame, sum) {
-            Some(sums) => Bits::from_slice(&sums, |&sum| comparison.holds(sum, bound.to_f64())),
+            Some(sums) => {
+                let (low, high) = interval(comparison, bound.to_f64());
+                Bits::from_slice(&sums, |&sum| (low <= sum) & (sum <= high))
+            }
             None => {
                 Bits::from_slice(&self.exact_sum(frame, sum), |sum| sum.is_some_and(|s| comparison.holds(s, bound)))
             }
@@ -89,21 +97,35 @@ impl<'a> Context<'a> {
     /// The sums with NaN for unknown, if floats give the same as exact arithmetic.
     fn float_sum(self, frame: &mut Frame, sum: &[(i64, Quantity)]) -> Option<Vec<f64>> {
         self.fits_floats(sum).then_some(())?;
-        let tuples = frame.tuples().clone();
-        let floats = |property| match self.cells(&tuples, property) {
-            Some((column, rows)) => rows.iter().map(|&row| column.float(row)).collect(),
-            None => vec![f64::NAN; tuples.len()],
-        };
-        let mut sums = vec![0.0; tuples.len()];
+        let mut sums = vec![0.0; frame.len()];
         for (weight, quantity) in sum {
-            let terms: Vec<f64> = match quantity {
-                Quantity::Number(property) => floats(property),
-                Quantity::Distance(a, b) => floats(a).iter().zip(floats(b)).map(|(a, b)| (a - b).abs()).collect(),
-                _ => self.counted(frame, quantity).into_iter().map(|count| count as f64).collect(),
-            };
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += *weight as f64 * term);
+            let weight = *weight as f64;
+            match quantity {
+                Quantity::Number(property) => {
+                    sums.iter_mut().zip(&*self.floats(frame, property)).for_each(|(sum, x)| *sum += weight * x);
+                }
+                Quantity::Distance(a, b) => {
+                    let (a, b) = (self.floats(frame, a), self.floats(frame, b));
+                    sums.iter_mut().zip(a.iter().zip(&*b)).for_each(|(sum, (a, b))| *sum += weight * (a - b).abs());
+                }
+                _ => sums.iter_mut().zip(self.counted(frame, quantity)).for_each(|(sum, n)| *sum += weight * n as f64),
+            }
         }
         Some(sums)
+    }
+
+    fn floats(self, frame: &mut Frame, property: &Property) -> Arc<[f64]> {
+        if let Some(floats) = frame.floats.get(property) {
+            return floats.clone();
+        }
+        let floats: Arc<[f64]> = match self.cells(frame.tuples(), property) {
+            Some((column, rows)) => rows.iter().map(|&row| column.float(row)).collect(),
+            None => vec![f64::NAN; frame.len()].into(),
+        };
+        if floats.len() <= KEPT_FLOATS {
+            frame.floats.insert(property.clone(), floats.clone());
+        }
+        floats
     }
 
     fn exact_sum(self, frame: &mut Frame, sum: &[(i64, Quantity)]) -> Vec<Option<Number>> {
@@ -130,18 +152,40 @@ impl<'a> Context<'a> {
 
     /// A quantity that counts.
     fn counted(self, frame: &mut Frame, quantity: &Quantity) -> Vec<i64> {
+        if let Quantity::Count(quantified) = quantity {
+            return self.count(frame, quantified);
+        }
         let mut counter = Counter::new(frame.len());
+        self.tally(frame, quantity, 1, &mut counter);
+        counter.counts()
+    }
+
+    /// Adds a quantity that counts true features to `counter`.
+    fn tally(self, frame: &mut Frame, quantity: &Quantity, weight: u32, counter: &mut Counter) {
         match quantity {
-            Quantity::Count(quantified) => return self.count(frame, quantified),
-            Quantity::Truth(body) => counter.add(&self.column(frame, body), 1),
+            Quantity::Truth(body) => counter.add(&self.column(frame, body), weight),
             Quantity::Mappings { body, arity, among } => {
                 for mapping in among.iter().map(|&var| place(var) as u8).permutations((*arity).into()) {
-                    counter.add(&self.column(frame, &body.map_args(&mapping)), 1);
+                    counter.add(&self.column(frame, &body.map_args(&mapping)), weight);
                 }
             }
-            Quantity::Number(_) | Quantity::Distance(..) => unreachable!("these do not count"),
+            _ => unreachable!("these do not count features"),
         }
-        counter.counts()
+    }
+
+    /// A comparison of a sum that only counts true features, 64 rows at a time on any frame.
+    pub fn tallied(self, frame: &mut Frame, feature: &Feature) -> Option<Bits> {
+        let Feature::Compare(sum, comparison, Number::Whole(bound)) = feature else { return None };
+        let counts = |quantity: &Quantity| matches!(quantity, Quantity::Truth(_) | Quantity::Mappings { .. });
+        sum.iter().all(|(weight, quantity)| (0..1 << 16).contains(weight) && counts(quantity)).then_some(())?;
+        let mut counter = Counter::new(frame.len());
+        sum.iter().for_each(|(weight, quantity)| self.tally(frame, quantity, *weight as u32, &mut counter));
+        let (reaches, passes) = (|| counter.at_least(*bound), || counter.at_least(bound.saturating_add(1)));
+        Some(match comparison {
+            Comparison::AtLeast => reaches(),
+            Comparison::AtMost => !&passes(),
+            Comparison::Equal => reaches().without(&passes()),
+        })
     }
 
     /// A comparison of attributes between the swept variable and listed ones, without writing the rows out.
@@ -185,6 +229,15 @@ impl<'a> Context<'a> {
             (0..64).fold(0, |word, at| word | u64::from(comparison.holds(sums[at], bound)) << at)
         };
         Some(sweep.column(sweep.owners.iter().zip(&sweep.bases).map(block).collect()))
+    }
+}
+
+/// The least and the greatest float that compare so with `bound`.
+fn interval(comparison: Comparison, bound: f64) -> (f64, f64) {
+    match comparison {
+        Comparison::AtLeast => (bound, f64::INFINITY),
+        Comparison::AtMost => (f64::NEG_INFINITY, bound),
+        Comparison::Equal => (bound, bound),
     }
 }
 

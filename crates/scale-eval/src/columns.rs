@@ -74,6 +74,9 @@ impl<'a> Context<'a> {
         if let Some((unit, mapping)) = self.unit_of(feature) {
             return self.unit(frame, unit, Some(&mapping));
         }
+        if let Some(column) = self.tallied(frame, feature) {
+            return column;
+        }
         if let Some(sweep) = frame.sweep().cloned() {
             return self.computed_swept(frame, &sweep, feature);
         }

@@ -83,7 +83,7 @@ impl Context<'_> {
         let mut all = Solutions::extending(bound, Vec::new(), vec![Vec::new()]);
         for (first, mut frame) in self.sweeps(bound) {
             let sweep = frame.sweep().expect("the frame sweeps").clone();
-            let mut rows = sweep.over(&self.members(domain));
+            let mut rows = self.swept_members(&sweep, domain).into_owned();
             let (costly, cheap): (Vec<&Goal>, _) = goals.iter().partition(|goal| self.is_costly(&frame, &goal.0));
             for (feature, sign) in cheap {
                 rows = rows.where_is(&self.column(&mut frame, feature), *sign);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use scale_core::{Bits, ConceptId, Feature, ObjectId, Tuples, World};
+use scale_core::{Bits, ConceptId, Feature, ObjectId, Property, Tuples, World};
 
 /// Rows of variable bindings, with every column computed on them so far.
 ///
@@ -13,6 +13,8 @@ use scale_core::{Bits, ConceptId, Feature, ObjectId, Tuples, World};
 pub struct Frame {
     pub(crate) rows: Rows,
     pub(crate) cache: FxHashMap<Feature, Arc<Bits>>,
+    /// The numbers of properties, kept for small frames until they are released.
+    pub(crate) floats: FxHashMap<Property, Arc<[f64]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -20,7 +22,7 @@ pub(crate) enum Rows {
     /// The rows, and their sweep once a quantifier has needed it.
     Listed(Arc<Tuples>, Option<Box<Frame>>),
     /// The sweep, the listed frame beneath it, and the indexes into shared tables made so far.
-    Swept(Arc<Sweep>, Box<Frame>, FxHashMap<(u64, bool), Arc<[u32]>>),
+    Swept(Arc<Sweep>, Box<Frame>, FxHashMap<(u64, bool), Vec<u32>>),
 }
 
 /// The layout of a swept frame: one word, or *block*, for each 64 objects that follow a listed row.
@@ -30,6 +32,8 @@ pub struct Sweep {
     pub(crate) owners: Vec<u32>,
     pub(crate) bases: Vec<ObjectId>,
     valid: Bits,
+    /// Whether each listed row has exactly one block.
+    one_each: bool,
 }
 
 impl Sweep {
@@ -38,13 +42,16 @@ impl Sweep {
         let (mut owners, mut bases, mut valid) = (room(), room(), Vec::with_capacity(tuples.len()));
         for (row, &scene) in (0..).zip(&tuples.scenes) {
             let objects = world.objects(scene);
-            for base in objects.clone().step_by(64) {
+            let mut base = objects.start;
+            while base < objects.end {
                 owners.push(row);
                 bases.push(base);
                 valid.push(u64::MAX >> 64u32.saturating_sub(objects.end - base));
+                base += 64;
             }
         }
-        Sweep { valid: Bits::from_words(valid, owners.len() * 64), tuples, owners, bases }
+        let one_each = owners.len() == tuples.len() && owners.iter().zip(0..).all(|(&owner, at)| owner == at);
+        Sweep { valid: Bits::from_words(valid, owners.len() * 64), tuples, owners, bases, one_each }
     }
 
     /// The number of blocks that sweeping `tuples` would take.
@@ -64,7 +71,7 @@ impl Sweep {
 
     /// The listed rows that some row of `column` follows. `column` must lie within [`Sweep::valid`].
     pub fn any(&self, column: &Bits) -> Bits {
-        if self.owners.len() == self.tuples.len() && self.owners.iter().zip(0..).all(|(&owner, at)| owner == at) {
+        if self.one_each {
             return Bits::from_slice(column.words(), |&word| word != 0);
         }
         let hits = self.owners.iter().zip(column.words()).filter(|(_, word)| **word != 0);
@@ -98,7 +105,7 @@ impl Sweep {
 impl Frame {
     /// A frame that lists its rows.
     pub fn new(tuples: impl Into<Arc<Tuples>>) -> Frame {
-        Frame { rows: Rows::Listed(tuples.into(), None), cache: FxHashMap::default() }
+        Frame { rows: Rows::Listed(tuples.into(), None), cache: FxHashMap::default(), floats: FxHashMap::default() }
     }
 
     /// The frame that follows each of `tuples` by every object of its scene.
@@ -108,7 +115,11 @@ impl Frame {
 
     pub(crate) fn of_sweep(sweep: Arc<Sweep>) -> Frame {
         let listed = Box::new(Frame::new(sweep.tuples.clone()));
-        Frame { rows: Rows::Swept(sweep, listed, FxHashMap::default()), cache: FxHashMap::default() }
+        Frame {
+            rows: Rows::Swept(sweep, listed, FxHashMap::default()),
+            cache: FxHashMap::default(),
+            floats: FxHashMap::default(),
+        }
     }
 
     /// The listed rows: for a swept frame, those beneath it.
@@ -141,6 +152,7 @@ impl Frame {
 
     /// Frees the sweep that its quantifiers shared, which is 64 times the size of its own columns.
     pub fn release(&mut self) {
+        self.floats = FxHashMap::default();
         if let Rows::Listed(_, sweep) = &mut self.rows {
             *sweep = None;
         }

@@ -132,9 +132,11 @@ impl Context<'_> {
 
     /// Only the solutions whose last variables lie in their domains.
     fn within(self, mut solutions: Solutions, new: &[Domain]) -> Solutions {
-        for (at, domain) in (solutions.tuples.arity() - new.len()..).zip(new).filter(|(_, d)| **d != Domain::Anything) {
-            let inside = self.members(domain).pick(&solutions.tuples.places[at]);
-            solutions = solutions.keep(&inside);
+        for (at, domain) in (solutions.tuples.arity() - new.len()..).zip(new) {
+            if let Some(members) = self.members(domain) {
+                let inside = members.pick(&solutions.tuples.places[at]);
+                solutions = solutions.keep(&inside);
+            }
         }
         solutions
     }

@@ -44,11 +44,7 @@ impl Context<'_> {
     /// The rows of a swept frame whose object is in `domain` and on which `body` equals `sign`.
     pub fn witnesses(self, swept: &mut Frame, domain: &Domain, body: &Feature, sign: bool) -> Bits {
         let sweep = swept.sweep().expect("the frame sweeps").clone();
-        let (members, column) = (self.members(domain), self.column(swept, body));
-        if members.count() == members.len() {
-            return sweep.valid().where_is(&column, sign);
-        }
-        sweep.over(&members).where_is(&column, sign)
+        self.swept_members(&sweep, domain).where_is(&self.column(swept, body), sign)
     }
 
     fn count_alone(self, tuples: &Tuples, quantified: &Quantified) -> Vec<i64> {
@@ -92,7 +88,9 @@ impl Context<'_> {
     fn bindings(self, tuples: &Tuples, domains: &[Domain]) -> Vec<i64> {
         let members: Vec<_> = domains.iter().map(|domain| self.members(domain)).collect();
         let mut by_scene = vec![None; self.world.scene_count()];
-        let size = |set: &Bits, scene| self.world.objects(scene).filter(|&o| set.get(o as usize)).count() as i64;
+        let size = |set: &Option<Arc<Bits>>, scene| {
+            self.world.objects(scene).filter(|&o| set.as_ref().is_none_or(|set| set.get(o as usize))).count() as i64
+        };
         let ways = |scene| members.iter().fold(1i64, |ways, set| ways.saturating_mul(size(set, scene)));
         tuples.scenes.iter().map(|&scene| *by_scene[scene as usize].get_or_insert_with(|| ways(scene))).collect()
     }

@@ -4,6 +4,7 @@
 //! One that is the same in every scene, as geometry is, is kept for the first scene only, for up to three variables. A
 //! concept that facts confine is kept as an indexed relation.
 
+use std::borrow::Cow;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock, RwLock};
 
@@ -84,7 +85,7 @@ pub(crate) struct Tables {
     bits: Memo<Feature, Arc<Bits>>,
     relations: Memo<Predicate, Option<Arc<Relation>>>,
     steps: Memo<Predicate, Arc<Relation>>,
-    members: Memo<Domain, Arc<Bits>>,
+    members: Memo<Domain, Option<Arc<Bits>>>,
     /// The rows of tables, by number of variables and by whether they cover only the first scene.
     sweeps: Memo<(u32, bool), Arc<Sweep>>,
     objects: OnceLock<Arc<Tuples>>,
@@ -134,8 +135,15 @@ fn compacted(feature: &Feature) -> Feature {
 }
 
 impl Context<'_> {
-    pub fn members(self, domain: &Domain) -> Arc<Bits> {
-        self.tables.members.get_or_init(domain, || Arc::new(self.world.members(domain)))
+    /// The members of a domain, or `None` if everything is one.
+    pub fn members(self, domain: &Domain) -> Option<Arc<Bits>> {
+        let members = || Some(self.world.members(domain)).filter(|members| members.count() < members.len());
+        self.tables.members.get_or_init(domain, || members().map(Arc::new))
+    }
+
+    /// The rows of a sweep whose object is in a domain.
+    pub fn swept_members<'s>(self, sweep: &'s Sweep, domain: &Domain) -> Cow<'s, Bits> {
+        self.members(domain).map_or(Cow::Borrowed(sweep.valid()), |members| Cow::Owned(sweep.over(&members)))
     }
 
     /// One row for each scene, with no variables.
@@ -256,15 +264,15 @@ impl Context<'_> {
     }
 
     /// The word of a table over the variables in `args` that each block of a sweep reads.
-    fn index(self, sweep: &Sweep, args: u64, uniform: bool) -> Arc<[u32]> {
-        let places: Vec<_> = sweep.tuples.places.iter().enumerate().filter(|(at, _)| args >> at & 1 == 1).collect();
+    fn index(self, sweep: &Sweep, args: u64, uniform: bool) -> Vec<u32> {
+        let mut places = sweep.tuples.places.iter().enumerate().filter(|(at, _)| args >> at & 1 == 1).map(|p| &p.1[..]);
+        let (last, first) = (places.next_back().unwrap_or(&[]), places.next());
         let word = |(&owner, &base): (&u32, &u32)| {
             let scene = sweep.tuples.scenes[owner as usize];
             let objects = self.world.objects(scene);
-            let size = objects.end - objects.start;
-            let row = places.iter().fold(0, |row, (_, place)| row * size + place[owner as usize] - objects.start);
+            let (size, local) = (objects.end - objects.start, |place: &[u32]| place[owner as usize] - objects.start);
             let start = if uniform { 0 } else { self.tables.pair_starts[scene as usize] as u32 };
-            start + row * size.div_ceil(64) + (base - objects.start) / 64
+            start + (first.map_or(0, local) * size + local(last)) * size.div_ceil(64) + (base - objects.start) / 64
         };
         sweep.owners.iter().zip(&sweep.bases).map(word).collect()
     }

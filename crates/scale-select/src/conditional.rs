@@ -12,15 +12,20 @@ const VOTING_CELLS: usize = 12;
 impl Search<'_> {
     /// Candidates that together tell the labels apart, in the order found, to be used beside the `given` columns.
     pub fn select(&self, given: &[&Bits]) -> Vec<usize> {
+        self.select_up_to(given, MOST_INPUTS).0
+    }
+
+    /// As [`Search::select`], up to `most` inputs in all. Also says whether they tell all examples apart.
+    pub fn select_up_to(&self, given: &[&Bits], most: usize) -> (Vec<usize>, bool) {
         let mut cells = given.iter().fold(vec![self.all.clone()], |cells, column| self.divided(cells, column));
         let mut chosen = Vec::new();
         let slack = 0.3 * self.prices.of(Length::literal(0.0));
-        while given.len() + chosen.len() < MOST_INPUTS && !cells.is_empty() {
+        while given.len() + chosen.len() < most && !cells.is_empty() {
             let Some((_, best)) = self.most_telling(&cells).filter(|(gain, _)| *gain > -slack) else { break };
             cells = self.divided(cells, &self.candidates[best].column);
             chosen.push(best);
         }
-        chosen
+        (chosen, cells.is_empty())
     }
 
     /// The candidate that saves the most bits beyond its price.

@@ -113,7 +113,7 @@ impl<'w> Fact<'w> {
 fn quantify(quantified: Quantified, level: Level, bits: f64) -> Proposal {
     match level {
         Level::Derived => Proposal::Scale(vec![(1, Quantity::Count(quantified.into()))], bits + 3.5),
-        _ => Proposal::Feature(Feature::Exists(quantified.into()), bits + 2.0),
+        _ => Proposal::Feature(Feature::Exists(quantified.into()), bits + 2.5),
     }
 }
 

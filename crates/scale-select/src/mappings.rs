@@ -37,7 +37,7 @@ impl Signature {
             }
             Level::Quantified => {
                 let exists = |q: Quantified| {
-                    let bits = self.bits + if q.sign { 2.0 } else { 3.0 };
+                    let bits = self.bits + if q.sign { 3.0 } else { 3.8 };
                     Proposal::Feature(Feature::Exists(q.into()), bits)
                 };
                 self.mappings(args, 0, true)
@@ -72,7 +72,10 @@ impl Signature {
     /// The ways to fill its places from the arguments and `locals` new variables: with some argument used twice, or none.
     fn mappings(&self, args: &[Domain], locals: u8, repeats: bool) -> Vec<Vec<Var>> {
         let arity = self.domains.len();
-        if repeats && (arity > 3 || args.len() > 3) || !repeats && arity > args.len() + usize::from(locals) {
+        if repeats && (arity > 3 || args.len() > 3)
+            || locals > 0 && arity > 4
+            || !repeats && arity > args.len() + usize::from(locals)
+        {
             return Vec::new();
         }
         let fillers = |domain: &Domain| {

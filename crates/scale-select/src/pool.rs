@@ -105,7 +105,7 @@ impl Pool {
         if scale.values.len() <= CUTS {
             for (value, pair) in scale.values[1..].iter().zip(columns.windows(2)) {
                 let feature = Feature::Compare(scale.sum.clone(), Comparison::Equal, *value);
-                self.add(Candidate::new(feature, pair[0].without(&pair[1]).into(), length + Length::bits(1.0)));
+                self.add(Candidate::new(feature, pair[0].without(&pair[1]).into(), length + Length::bits(2.0)));
             }
         }
     }

@@ -91,7 +91,7 @@ impl Profile {
     /// Comparisons with the same attribute of another argument.
     pub fn comparisons(&self, other: &Profile) -> impl Iterator<Item = Proposal> + use<> {
         let same = Feature::Same(self.property.clone(), other.property.clone());
-        let bits = if self.is_identity() { 0.2 } else { 1.0 };
+        let bits = if self.is_identity() { -0.2 } else { 1.0 };
         let numeric = self.range.is_some() && other.range.is_some();
         let difference = numeric.then(|| Proposal::Scale(vec![(1, other.number()), (-1, self.number())], 1.0));
         [Proposal::Feature(same, bits)].into_iter().chain(difference)

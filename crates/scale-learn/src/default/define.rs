@@ -35,6 +35,21 @@ impl Best {
     }
 }
 
+/// The most inputs tried for a unit that must fit every example.
+pub const EXACT_INPUTS: usize = 8;
+
+/// Tries only what might fit every example, which is much less work where nothing yet does.
+pub fn improve_exactly(search: &Search, best: &mut Best) {
+    for answer in [true, false] {
+        best.consider(search, search.cover(answer));
+    }
+    if !best.is_exact_within(3)
+        && let (selected, true) = search.select_up_to(&[], EXACT_INPUTS)
+    {
+        weigh(search, selected.into_iter().map(|at| search.candidates[at]).collect(), best);
+    }
+}
+
 /// Tries exact conjunctions and disjunctions, then weighted units, then rules with exceptions.
 pub fn improve(search: &Search, best: &mut Best) {
     for answer in [true, false] {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit};
 use scale_select::{Level, Search};
 
+use super::fold::fold;
 use super::knowledge::Knowledge;
 use super::naming::name_inventions;
 use super::noise::{Noise, is_scattered};
@@ -40,6 +41,7 @@ pub fn conclude(run: Run, stopped: bool) -> Outcome {
         work.evaluations += target.work.evaluations;
     }
     blame_weak_inputs(&mut knowledge, &targets);
+    fold(&mut knowledge.network, targets.iter().map(|target| target.id));
     let network = &knowledge.network;
     let taught = network.ids().filter(|&id| !network[id].invented).sorted_by_key(|&id| &network[id].name);
     let order = network.beneath(taught).expect("no committed definition closes a cycle");

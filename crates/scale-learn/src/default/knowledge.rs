@@ -6,10 +6,15 @@ use scale_core::{
     Concept, ConceptId, Definition, Domain, Evaluate, Feature, Network, Predicate, Quantified, Tuples, Unit, World,
 };
 use scale_eval::{Columns, Evaluator, Frame};
-use scale_select::{Fact, Kind, Signature};
+use scale_select::{Fact, Kind, Level, Signature};
+
+use super::catalogue::Catalogue;
 
 /// Inventions with more arguments than this serve only the concept that they were made for.
 const SHARED_ARITY: usize = 3;
+
+/// The largest sweep, in words, made for a quantifier that no fact confines: at the second level, and at the third.
+pub const SWEPT_WORDS: [usize; 2] = [1 << 15, 1 << 19];
 
 /// A concept as it was put on offer.
 pub struct Offer {
@@ -22,6 +27,8 @@ pub struct Knowledge<'w> {
     pub world: &'w World,
     pub network: Network,
     pub evaluator: Evaluator<'w>,
+    /// Present where too many concepts are known to offer each to all.
+    pub catalogue: Option<Catalogue>,
     pub facts: Vec<Fact<'w>>,
     pub kinds: Vec<Kind>,
     /// Every offer so far, in order. Each target remembers how far it has read.
@@ -41,6 +48,7 @@ impl<'w> Knowledge<'w> {
         let mut knowledge = Knowledge {
             world,
             evaluator: Evaluator::new(world),
+            catalogue: None,
             facts: Fact::all(world),
             kinds: Kind::all(world),
             offers: Vec::new(),
@@ -136,6 +144,7 @@ impl<'w> Knowledge<'w> {
     /// Drops what was computed from the `stale` concepts, and offers again those that were on offer.
     pub fn refresh(&mut self, stale: &FxHashSet<ConceptId>) {
         self.evaluator.forget(&|id| stale.contains(&id));
+        self.catalogue.iter_mut().for_each(|catalogue| catalogue.forget(&|id| stale.contains(&id)));
         for &id in stale.iter().sorted() {
             if let Some(&at) = self.offered.get(&id) {
                 let symmetries = self.offers[at].signatures.first().map(|signature| signature.symmetries.clone());
@@ -144,11 +153,19 @@ impl<'w> Knowledge<'w> {
         }
     }
 
+    /// Brings the catalogue up to date, to one level.
+    pub fn stock(&mut self, level: Level) {
+        if let Some(mut catalogue) = self.catalogue.take() {
+            catalogue.stock(self, level);
+            self.catalogue = Some(catalogue);
+        }
+    }
+
     /// The pairs of places that a concept treats alike on these tuples.
     pub fn symmetries(&self, id: ConceptId, frame: &mut Frame) -> Vec<(usize, usize)> {
         let concept = &self.network[id];
         let Definition::Unit(unit) = &concept.definition else { return Vec::new() };
-        if concept.arity() < 2 || frame.len() < 100 {
+        if concept.arity() < 2 || frame.len() < 100 || self.catalogue.is_some() && concept.arity() <= 3 {
             return Vec::new();
         }
         let mut columns = self.columns(frame);

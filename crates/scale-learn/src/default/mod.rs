@@ -1,8 +1,11 @@
 //! The default recipe: learn what is learnable now, by description length, and build on it.
 
+mod catalogue;
 mod define;
 mod diagnose;
 mod draft;
+mod fold;
+mod gather;
 mod invent;
 mod knowledge;
 mod lessons;

@@ -16,6 +16,8 @@ pub struct Noise {
     pub rate: f64,
     /// The bits by which a first exception is a surprise, because other concepts have none.
     pub first_error: f64,
+    /// Whether the labels look clean, so that a search may begin by asking only for exact fits.
+    pub trusted: bool,
 }
 
 impl Noise {
@@ -28,7 +30,7 @@ impl Noise {
         let Some(&(errors, examples)) = counts.iter().min_by(|a, b| bound(a).total_cmp(&bound(b))) else {
             return Noise::default();
         };
-        let (mut noise, mut witnesses) = (Noise { rate: errors / examples, first_error: 0.0 }, 0);
+        let (mut noise, mut witnesses) = (Noise { rate: errors / examples, ..Noise::default() }, 0);
         for _ in 0..3 {
             let alike: Vec<_> =
                 counts.iter().filter(|(errors, examples)| *errors <= noise.tolerated(*examples, 2.0)).collect();
@@ -36,13 +38,24 @@ impl Noise {
             witnesses = alike.len();
         }
         if witnesses < WITNESSES || noise.rate == 0.0 {
-            return Noise { rate: 0.0, first_error: ((exact + 1) as f64).log2().min(5.0) };
+            return Noise { rate: 0.0, first_error: ((exact + 1) as f64).log2().min(5.0), trusted: exact > 0 };
         }
         noise
     }
 
+    /// The wrong labels to be expected among a target's examples.
+    pub fn expected(self, target: &Target) -> usize {
+        (self.rate * target.examples.len() as f64) as usize
+    }
+
     fn tolerated(self, examples: f64, deviations: f64) -> f64 {
         examples * self.rate + deviations * (examples * self.rate * (1.0 - self.rate)).sqrt()
+    }
+
+    /// Whether a short draft has so few errors that others can be built on it while they are looked into.
+    pub fn forgives(self, target: &Target) -> bool {
+        let stray = self.tolerated(target.examples.len() as f64, 3.0) + (target.baseline() / 60) as f64;
+        target.draft.errors as f64 <= stray && (1..=6).contains(&target.draft.length.literals)
     }
 
     /// Whether wrong labels alone would explain a target's errors.

@@ -6,10 +6,12 @@
 use std::time::Instant;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use scale_core::{Concept, ConceptId, Data, Unit};
 use scale_select::Vocabulary;
 use tracing::{debug, info};
 
+use super::catalogue::Catalogue;
 use super::draft::Draft;
 use super::knowledge::Knowledge;
 use super::lessons::Lessons;
@@ -20,6 +22,10 @@ use crate::{Control, Outcome};
 
 /// A definition is replaced at most this often.
 const REVISIONS: u32 = 6;
+/// With this many examples, a short exact definition is taken to be right.
+const AMPLE: usize = 400;
+/// Invention is tried on this many waiting concepts at a time: those closest to a definition.
+const INVENTORS: usize = 48;
 
 pub struct Run<'d> {
     pub knowledge: Knowledge<'d>,
@@ -47,12 +53,22 @@ impl<'d> Run<'d> {
             }
             target
         };
-        let targets = taught.into_iter().zip(vocabularies).map(&mut target).collect();
-        Run { knowledge, targets, lessons, noise: Noise::default(), rounds: 0, control: &recipe.control, started }
+        let mut targets: Vec<Target> = taught.into_iter().zip(vocabularies).map(&mut target).collect();
+        let concepts: Vec<_> = targets.iter().map(|target| target.examples).collect();
+        if let Some((catalogue, views)) = Catalogue::new(&concepts, knowledge.network.concepts.len()) {
+            targets.iter_mut().zip(views).for_each(|(target, views)| target.views = views);
+            knowledge.catalogue = Some(catalogue);
+        }
+        let noise = Noise { trusted: true, ..Noise::default() };
+        Run { knowledge, targets, lessons, noise, rounds: 0, control: &recipe.control, started }
     }
 
     pub fn finish(mut self) -> Outcome {
         self.commit(self.waiting().filter(|&at| self.targets[at].has_one_class()).collect());
+        self.search(Effort::Direct, &self.waiting().collect::<Vec<_>>());
+        if !self.noise.trusted {
+            self.targets.iter_mut().for_each(Target::reconsider);
+        }
         while !self.expired() && self.round() {
             self.rounds += 1;
             self.control.report(self.targets.len() - self.waiting().count(), self.targets.len());
@@ -72,31 +88,55 @@ impl<'d> Run<'d> {
 
     /// Commits or revises something, unless nothing is left to do.
     fn round(&mut self) -> bool {
+        let inventive = || Effort::ALL.into_iter().filter(|&effort| effort >= Effort::Inventive);
         self.settle(Effort::Direct, true)
             || self.settle(Effort::Quantified, true)
             || self.settle(Effort::Quantified, false)
-            || self.review(Effort::Quantified)
-            || Effort::ALL[2..].iter().any(|&effort| self.settle(effort, false))
+            || self.settle(Effort::Tolerant, false)
+            || self.repair()
+            || self.forgive()
+            || inventive().any(|effort| self.settle(effort, false))
             || self.approximate()
-            || self.review(Effort::ALL[Effort::ALL.len() - 1])
+            || self.polish()
+            || inventive().any(|effort| self.revise(effort, |run, target| !run.noise.explains(target)))
     }
 
-    fn search(&mut self, effort: Effort, wanted: impl Fn(&Target) -> bool + Sync) {
-        let Run { knowledge, targets, noise, control, started, .. } = self;
-        let due: Vec<_> =
-            targets.iter_mut().filter(|target| target.is_due(knowledge, effort) && wanted(target)).collect();
-        debug!(?effort, concepts = due.len(), "searching");
-        due.into_par_iter().with_max_len(1).for_each(|target| {
-            if !control.expired(*started) {
-                target.search(knowledge, effort, noise.first_error);
-            }
-        });
-        self.noise = Noise::estimate(&self.targets);
+    /// Searches for those of the `wanted` targets that would see something new, and returns them.
+    fn search(&mut self, effort: Effort, wanted: &[usize]) -> Vec<usize> {
+        let due: Vec<usize> =
+            wanted.iter().copied().filter(|&at| self.targets[at].is_due(&self.knowledge, effort)).collect();
+        if !due.is_empty() {
+            debug!(?effort, concepts = due.len(), "searching");
+            self.knowledge.stock(effort.level());
+            let Run { knowledge, targets, noise, control, started, .. } = self;
+            each(targets, &due).for_each(|target| {
+                if !control.expired(*started) {
+                    target.search(knowledge, effort, *noise);
+                }
+            });
+            self.noise = Noise::estimate(&self.targets);
+        }
+        due
     }
 
-    /// Commits the waiting drafts whose errors the labels explain: those beyond doubt, or else the cheapest.
+    /// The waiting targets, those whose drafts explain most of their labels first, each with the share left.
+    fn closest(&self) -> Vec<(f64, usize)> {
+        let share = |target: &Target| match target.draft.length.literals {
+            0 => 1.0,
+            _ => target.draft.price(&target.prices) / Draft::commonest(target.examples).price(&target.prices),
+        };
+        let mut waiting: Vec<(f64, usize)> = self.waiting().map(|at| (share(&self.targets[at]), at)).collect();
+        waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
+        waiting
+    }
+
+    /// Commits the waiting drafts whose errors the labels explain: those beyond doubt, or else the shortest.
     fn settle(&mut self, effort: Effort, only_sure: bool) -> bool {
-        self.search(effort, |target| target.stage == Stage::Waiting);
+        let mut wanted: Vec<usize> = self.waiting().collect();
+        if effort >= Effort::Inventive {
+            wanted = self.closest().into_iter().take(INVENTORS).map(|(_, at)| at).collect();
+        }
+        self.search(effort, &wanted);
         let mut settled: Vec<usize> = self.waiting().filter(|&at| self.noise.explains(&self.targets[at])).collect();
         let size = |at: usize| self.targets[at].draft.length.literals;
         let shortest = settled.iter().map(|&at| size(at)).min().unwrap_or(0);
@@ -104,35 +144,74 @@ impl<'d> Run<'d> {
         self.commit(settled)
     }
 
-    /// Commits the waiting drafts that explain most of their labels: the best quarter.
+    /// Commits the short drafts that miss only a few examples.
+    fn forgive(&mut self) -> bool {
+        self.commit(self.waiting().filter(|&at| self.noise.forgives(&self.targets[at])).collect())
+    }
+
+    /// Commits the best quarter of the drafts that invention could not settle, or all if none says anything.
     fn approximate(&mut self) -> bool {
-        let share = |target: &Target| {
-            target.draft.price(&target.prices) / Draft::commonest(target.examples).price(&target.prices)
-        };
-        let mut waiting: Vec<(f64, usize)> = self.waiting().map(|at| (share(&self.targets[at]), at)).collect();
-        waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let hopeless = waiting.first().is_some_and(|best| best.0 >= 1.0);
-        waiting.truncate(if hopeless { waiting.len() } else { waiting.len().div_ceil(4) });
+        let mut waiting = self.closest();
+        if waiting.first().is_some_and(|best| best.0 < 1.0) {
+            waiting.truncate(waiting.len().min(2 * INVENTORS).div_ceil(4));
+        }
         self.commit(waiting.into_iter().map(|(_, at)| at).collect())
     }
 
-    /// Searches again for the committed concepts that might now be said better, and replaces those that can.
-    fn review(&mut self, effort: Effort) -> bool {
-        let noise = self.noise;
-        self.search(effort, |target| match target.stage {
-            Stage::Committed(revisions) if revisions < REVISIONS && !target.has_one_class() => {
-                !is_final(target) && (effort <= Effort::Quantified || !noise.explains(target))
+    /// Reviews the definitions that errors point to: those that have them, and those beneath a draft that nearly fits.
+    fn repair(&mut self) -> bool {
+        let near = |target: &&Target| {
+            !self.noise.explains(target)
+                && 4 * target.draft.errors <= target.baseline() + 4 * self.noise.expected(target)
+        };
+        let mut suspects = FxHashSet::default();
+        for target in self.targets.iter().filter(near) {
+            suspects.insert(target.id);
+            for feature in target.draft.features().filter(|feature| !target.inventions.is_read_by(feature)) {
+                feature
+                    .each_concept(&mut |id| suspects.extend(self.knowledge.network.beneath([id]).unwrap_or_default()));
             }
-            _ => false,
-        });
-        let committed = |at: &usize| self.targets[*at].stage != Stage::Waiting && self.targets[*at].changed;
-        self.commit((0..self.targets.len()).filter(committed).collect())
+        }
+        let due = self.search(Effort::Tolerant, &self.reviewable(|target| suspects.contains(&target.id)));
+        self.commit(due)
     }
 
-    /// Puts these targets' drafts into the network, and brings everything that rests on them up to date.
+    /// Looks once for a shorter way to say each exact definition, and for a better way to say each of the others.
+    fn polish(&mut self) -> bool {
+        let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target));
+        let (short, long): (Vec<usize>, Vec<usize>) = wanted
+            .iter()
+            .partition(|&&at| self.targets[at].draft.length.literals <= 3 && self.noise.explains(&self.targets[at]));
+        self.search(Effort::Direct, &short);
+        self.search(Effort::Quantified, &long);
+        let fresh = |at: &usize| {
+            self.targets[*at].changed || !self.targets[*at].polished && self.targets[*at].examples.len() < AMPLE
+        };
+        let chosen = wanted.iter().copied().filter(fresh).collect();
+        wanted.iter().for_each(|&at| self.targets[at].polished = true);
+        self.commit(chosen)
+    }
+
+    /// Searches again for some committed concepts, and replaces the definitions that can be bettered.
+    fn revise(&mut self, effort: Effort, wanted: impl Fn(&Run, &Target) -> bool) -> bool {
+        let mut due = self.search(effort, &self.reviewable(|target| wanted(self, target)));
+        due.retain(|&at| self.targets[at].changed);
+        self.commit(due)
+    }
+
+    fn reviewable(&self, wanted: impl Fn(&Target) -> bool) -> Vec<usize> {
+        let open = |target: &Target| matches!(target.stage, Stage::Committed(revisions) if revisions < REVISIONS);
+        let reviewable =
+            |target: &Target| open(target) && !target.has_one_class() && !is_final(target) && wanted(target);
+        (0..self.targets.len()).filter(|&at| reviewable(&self.targets[at])).collect()
+    }
+
+    /// Puts these targets' drafts into the network, and brings everything that rests on them up to date. Says whether
+    /// anything changed.
     fn commit(&mut self, mut chosen: Vec<usize>) -> bool {
         let targets = &self.targets;
         chosen.sort_by_key(|&at| (targets[at].draft.length.literals, at));
+        let fresh: Vec<usize> = chosen.iter().copied().filter(|&at| targets[at].stage == Stage::Waiting).collect();
         let (knowledge, expired) = (&self.knowledge, self.expired());
         let narrow = |target: &Target| match target.draft.only_sketch().filter(|_| !expired) {
             Some(sketch) => Draft::of_two(tighten::tightened(target, knowledge, sketch.clone()), target.examples),
@@ -141,14 +220,15 @@ impl<'d> Run<'d> {
         let narrowed: Vec<Draft> = chosen.par_iter().with_max_len(1).map(|&at| narrow(&targets[at])).collect();
         let revised: Vec<ConceptId> =
             chosen.iter().zip(narrowed).filter_map(|(&at, draft)| self.adopt(at, draft)).collect();
+        let changed = !revised.is_empty() || !fresh.is_empty();
         if !revised.is_empty() {
             let stale = self.knowledge.above(revised);
             self.knowledge.refresh(&stale);
             let knowledge = &self.knowledge;
             self.targets.par_iter_mut().for_each(|target| target.refresh(knowledge, &stale));
         }
-        self.offer(&chosen);
-        !chosen.is_empty()
+        self.offer(&fresh);
+        changed
     }
 
     /// Defines one target by its `narrowed` draft. Returns the concept if that replaced a definition.
@@ -171,26 +251,19 @@ impl<'d> Run<'d> {
         }
         let definition = narrowed.definition(target.examples);
         let same = definition == knowledge.network[id].definition;
-        let inputs = definition.features().count();
-        info!(
-            concept = &*target.examples.name,
-            inputs,
-            errors = narrowed.errors,
-            round = self.rounds,
-            replaces,
-            "defined"
-        );
+        if !same {
+            let (concept, inputs) = (&*target.examples.name, definition.features().count());
+            info!(concept, inputs, errors = narrowed.errors, round = self.rounds, replaces, "defined");
+        }
         knowledge.define(id, definition);
-        target.keep();
+        target.keep(!same);
         (replaces && !same).then_some(id)
     }
 
     /// Offers newly committed concepts to the others, and lets those rest that will not be searched again.
-    fn offer(&mut self, chosen: &[usize]) {
-        let mut is_chosen = vec![false; self.targets.len()];
-        chosen.iter().for_each(|&at| is_chosen[at] = self.targets[at].stage == Stage::Committed(0));
+    fn offer(&mut self, fresh: &[usize]) {
         let knowledge = &self.knowledge;
-        let fresh = self.targets.par_iter_mut().zip(is_chosen).filter(|(_, chosen)| *chosen).map(|(target, _)| {
+        let committed = each(&mut self.targets, fresh).filter(|target| target.stage != Stage::Waiting).map(|target| {
             let symmetries = knowledge.symmetries(target.id, &mut target.frame);
             target.frame.release();
             if is_final(target) || target.has_one_class() {
@@ -198,10 +271,22 @@ impl<'d> Run<'d> {
             }
             (target.id, symmetries)
         });
-        for (id, symmetries) in fresh.collect::<Vec<_>>() {
+        for (id, symmetries) in committed.collect::<Vec<_>>() {
             self.knowledge.offer(id, symmetries);
         }
     }
+}
+
+/// The targets at these places, in parallel and in their own order.
+fn each<'t, 'd>(
+    targets: &'t mut [Target<'d>],
+    places: &[usize],
+) -> impl IndexedParallelIterator<Item = &'t mut Target<'d>> {
+    let mut wanted = vec![false; targets.len()];
+    places.iter().for_each(|&at| wanted[at] = true);
+    let chosen: Vec<_> =
+        targets.iter_mut().zip(wanted).filter_map(|(target, wanted)| wanted.then_some(target)).collect();
+    chosen.into_par_iter().with_max_len(1)
 }
 
 /// Whether a draft is so short beside its evidence that waiting for a better one would gain nothing.
@@ -214,5 +299,5 @@ fn is_sure(target: &Target) -> bool {
 
 /// Whether a committed definition is not worth reviewing.
 fn is_final(target: &Target) -> bool {
-    target.draft.errors == 0 && target.draft.length.literals <= 2 && is_sure(target) && target.examples.len() >= 400
+    target.draft.errors == 0 && target.draft.length.literals <= 2 && is_sure(target) && target.examples.len() >= AMPLE
 }

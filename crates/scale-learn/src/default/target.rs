@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use scale_core::{Bits, ConceptId, Evaluate, Examples, Quantified, Tuples};
-use scale_eval::{Frame, Sweep};
+use scale_core::{Bits, ConceptId, Evaluate, Examples, Tuples};
+use scale_eval::Frame;
 use scale_select::{Candidate, Level, Pool, Prices, Search, Sketch, Vocabulary};
 
-use super::define::{Best, improve};
+use super::catalogue::View;
+use super::define::{Best, improve, improve_exactly};
 use super::draft::{Draft, Inventions};
 use super::invent;
 use super::knowledge::Knowledge;
+use super::noise::Noise;
 use crate::Work;
-
-/// The largest sweep, in words, made for a quantifier that no fact confines: at the second level, and at the third.
-const SWEPT_WORDS: [usize; 2] = [1 << 15, 1 << 19];
 
 /// How hard to look for a definition. Each effort includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,15 +22,21 @@ pub enum Effort {
     Direct,
     /// One unit over those and [`Level::Quantified`].
     Quantified,
+    /// The same, with exceptions even where other concepts have none.
+    Tolerant,
     /// All features, and invented parts of a disjunction.
     Inventive,
 }
 
 impl Effort {
-    pub const ALL: [Effort; 3] = [Effort::Direct, Effort::Quantified, Effort::Inventive];
+    pub const ALL: [Effort; 4] = [Effort::Direct, Effort::Quantified, Effort::Tolerant, Effort::Inventive];
 
-    fn level(self) -> Level {
-        Level::ALL[(self as usize).min(Level::ALL.len() - 1)]
+    pub fn level(self) -> Level {
+        match self {
+            Effort::Direct => Level::Direct,
+            Effort::Quantified | Effort::Tolerant => Level::Quantified,
+            _ => Level::Derived,
+        }
     }
 }
 
@@ -60,12 +65,21 @@ pub struct Target<'d> {
     kept: Option<Draft>,
     /// Whether it replaces a concept of an earlier model, on which others may already rest.
     pub relearned: bool,
+    baseline: usize,
     pub prices: Prices,
     pub work: Work,
     /// For a choice among more than two, the best sketch of each label against the rest.
     rivals: Vec<Sketch>,
     /// For each level, how many of the offers the pool holds; `None` before it holds even the attributes.
-    read: [Option<usize>; 3],
+    pub read: [Option<usize>; 3],
+    /// Where its examples lie in the catalogue, if that is how it meets known concepts.
+    pub views: Vec<View>,
+    /// Pairs of examples that its best inputs so far cannot tell apart.
+    pub lookalikes: Option<Vec<(u32, u32)>>,
+    /// Whether its exact definition has had its one look for a shorter.
+    pub polished: bool,
+    /// Whether the current search wants only what fits every example.
+    exact_only: bool,
     /// For each effort, the number of offers when it was last made.
     searched: [Option<usize>; Effort::ALL.len()],
 }
@@ -82,6 +96,7 @@ impl<'d> Target<'d> {
             frame: Frame::new(examples.tuples.clone()),
             pool: Pool::new(labels.clone().take(16).map(|label| examples.with_label(label)).collect()),
             inventions: Inventions::default(),
+            baseline: draft.errors,
             prices: Prices::new(examples.len(), draft.errors, 2),
             draft,
             changed: true,
@@ -90,6 +105,10 @@ impl<'d> Target<'d> {
             work: Work { examples: examples.len() as u64, ..Work::default() },
             rivals: Vec::new(),
             read: [None; 3],
+            views: Vec::new(),
+            lookalikes: None,
+            polished: false,
+            exact_only: false,
             searched: [None; Effort::ALL.len()],
         }
     }
@@ -105,7 +124,7 @@ impl<'d> Target<'d> {
 
     /// The errors of the commonest label.
     pub fn baseline(&self) -> usize {
-        self.examples.len() - self.examples.labels.chunk_by(|a, b| a == b).map(<[u32]>::len).max().unwrap_or(0)
+        self.baseline
     }
 
     /// Whether a search at this effort would see anything new.
@@ -114,19 +133,19 @@ impl<'d> Target<'d> {
     }
 
     /// Looks for a cheaper draft.
-    pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, first_error: f64) {
+    pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, noise: Noise) {
+        self.exact_only =
+            effort < Effort::Tolerant && noise.trusted && self.draft.errors * usize::from(!self.changed) == 0;
         let before = self.pool.candidates.len();
-        Level::ALL
-            .into_iter()
-            .take_while(|&level| level <= effort.level())
-            .for_each(|level| self.gather(knowledge, level));
-        self.frame.release();
+        self.gather(knowledge, effort.level());
+        self.price(knowledge, noise);
+        self.consult(knowledge, effort);
+        self.price(knowledge, noise);
         let repeated = self.searched[effort as usize].is_some()
             && effort < Effort::Inventive
             && self.pool.candidates.len() == before;
-        self.searched[..=effort as usize].fill(Some(knowledge.offers.len()));
-        self.prices = Prices::new(self.examples.len(), self.baseline(), self.pool.candidates.len());
-        self.prices.first_error = first_error;
+        let made = if effort == Effort::Quantified && !self.exact_only { Effort::Tolerant } else { effort };
+        self.searched[..=made as usize].fill(Some(knowledge.offers.len()));
         if repeated {
             return;
         }
@@ -140,6 +159,17 @@ impl<'d> Target<'d> {
         if draft.price(&self.prices) < self.draft.price(&self.prices) - margin {
             (self.draft, self.changed) = (draft, true);
         }
+    }
+
+    fn price(&mut self, knowledge: &Knowledge, noise: Noise) {
+        let unseen = if self.views.is_empty() { 0 } else { knowledge.offers.len() };
+        self.prices = Prices::new(self.examples.len(), self.baseline(), self.pool.candidates.len() + unseen);
+        self.prices.first_error = noise.first_error;
+    }
+
+    /// Makes every effort due again.
+    pub fn reconsider(&mut self) {
+        self.searched = [None; Effort::ALL.len()];
     }
 
     fn search_two(&mut self, knowledge: &Knowledge, effort: Effort) -> Draft {
@@ -169,37 +199,17 @@ impl<'d> Target<'d> {
         let search = Search::new(usable(&self.pool, self.id, knowledge), labels, self.prices);
         let mut best = Best::new(&search, incumbent);
         best.consider(&search, search.constant());
-        improve(&search, &mut best);
+        if self.exact_only {
+            improve_exactly(&search, &mut best)
+        } else {
+            improve(&search, &mut best)
+        }
         if effort >= Effort::Inventive && !best.is_exact_within(4) {
             invent::disjunctions(&search, &self.vocabulary.domains, &mut self.inventions, &mut best);
         }
         self.work.hypotheses += best.tried;
         self.work.evaluations += search.scored();
         best.sketch
-    }
-
-    /// Adds to the pool all that is new at one level.
-    pub fn gather(&mut self, knowledge: &Knowledge, level: Level) {
-        let (world, tuples) = (knowledge.world, self.tuples().clone());
-        let (blocks, most) = (Sweep::size(world, &tuples), SWEPT_WORDS[usize::from(level == Level::Derived)]);
-        let affordable = |quantified: &Quantified| knowledge.affordable(quantified, &tuples, blocks, most);
-        let mut proposals = Vec::new();
-        if self.read[level as usize].is_none() {
-            proposals.extend(self.vocabulary.proposals(level));
-            proposals.extend(knowledge.facts.iter().flat_map(|fact| fact.proposals(world, &tuples, level)));
-            if blocks <= most {
-                proposals
-                    .extend(knowledge.kinds.iter().flat_map(|kind| kind.proposals(world, &self.vocabulary, level)));
-            }
-        }
-        let first = self.read[level as usize].replace(knowledge.offers.len()).unwrap_or(0);
-        let offers = knowledge.offers[first..].iter().filter(|offer| offer.concept != self.id);
-        for signature in offers.flat_map(|offer| &offer.signatures) {
-            proposals.extend(signature.proposals(&self.vocabulary.domains, level, &affordable));
-        }
-        self.work.evaluations += (proposals.len() * tuples.len()) as u64;
-        let mut columns = knowledge.columns(&mut self.frame);
-        proposals.into_iter().for_each(|proposal| self.pool.offer(&mut columns, proposal));
     }
 
     /// Drops what was computed from concepts that have changed, and sees how the draft fares now.
@@ -234,8 +244,12 @@ impl<'d> Target<'d> {
     }
 
     /// Notes that the draft is now the definition in the network.
-    pub fn keep(&mut self) {
-        self.stage = Stage::Committed(if let Stage::Committed(revisions) = self.stage { revisions + 1 } else { 0 });
+    pub fn keep(&mut self, replaced: bool) {
+        self.stage = Stage::Committed(if let Stage::Committed(revisions) = self.stage {
+            revisions + u32::from(replaced)
+        } else {
+            0
+        });
         (self.kept, self.changed) = (Some(self.draft.clone()), false);
     }
 
@@ -243,7 +257,7 @@ impl<'d> Target<'d> {
     pub fn withdraw(&mut self) {
         self.changed = self.kept.is_none();
         self.draft = self.kept.clone().unwrap_or_else(|| Draft::commonest(self.examples));
-        self.searched = [None; Effort::ALL.len()];
+        self.reconsider();
     }
 
     /// Frees the pool and the columns. A later search gathers them again.
@@ -251,6 +265,8 @@ impl<'d> Target<'d> {
         self.pool.candidates = Vec::new();
         self.frame = Frame::new(self.tuples().clone());
         self.read = [None; 3];
+        self.views.iter_mut().for_each(View::reset);
+        self.lookalikes = None;
     }
 }
 

@@ -16,8 +16,10 @@ use super::target::{Target, usable};
 const ENOUGH: usize = 700;
 /// The most rows that a step of sampling may hold.
 const LIMIT: usize = 1 << 15;
+/// Or once it has drawn this many groups.
+const GROUPS: usize = 200;
 /// The bits that a test must save beyond its price.
-const MARGIN: f64 = 3.0;
+const MARGIN: f64 = 5.0;
 
 /// Tuples that a definition accepts, in groups that each agree with one true example on the scene or on all but one
 /// argument.
@@ -26,6 +28,8 @@ struct Sample {
     groups: Vec<u32>,
     /// The tuples that the definition still accepts.
     accepted: Bits,
+    /// Whether it has a group for every true example, so that its figures are not estimates.
+    whole: bool,
 }
 
 /// The target's sketch with the tests added that its true examples call for.
@@ -117,32 +121,32 @@ impl Sample {
         let mut seeds = rows.to_vec();
         seeds.dedup_by(|a, b| bound.compare(*a as usize, *b as usize).is_eq());
         bound = bound.pick(&seeds);
-        let mut count = 1;
-        loop {
-            let spread: Vec<u32> = (0..count).map(|at| (at * bound.len() / count) as u32).collect();
-            let Solutions { tuples: found, parents } =
-                knowledge.evaluator.solve_within(&knowledge.network, &goals, &bound.pick(&spread), &domains, LIMIT)?;
-            if found.len() >= ENOUGH && (count >= 4 || found.len() > 4 * ENOUGH) || count >= bound.len() {
-                let stride = (found.len() / (2 * ENOUGH)) | 1;
-                let kept: Vec<u32> = (0..found.len())
-                    .filter(|row| row.wrapping_mul(0x9e37_79b9) >> 12 & 0xffff < 0x10000 / stride)
-                    .map(|r| r as u32)
-                    .collect();
-                let mut found = found.pick(&kept);
-                found.places = mapping.iter().map(|&at| std::mem::take(&mut found.places[usize::from(at)])).collect();
-                let mut frame = Frame::new(found);
-                let accepted = knowledge.columns(&mut frame).unit(&unit);
-                return Some(Sample {
-                    frame,
-                    groups: kept.iter().map(|&row| parents[row as usize]).collect(),
-                    accepted,
-                });
+        let (mut found, mut groups) = (Tuples::new(tuples.arity()), Vec::new());
+        let (spread, mut drawn) = (spread(bound.len(), GROUPS), 0);
+        while drawn < spread.len() && (found.len() < ENOUGH || drawn < 4) {
+            let batch = &spread[drawn..spread.len().min(drawn + (3 * drawn).clamp(1, 48))];
+            let solved =
+                knowledge.evaluator.solve_within(&knowledge.network, &goals, &bound.pick(batch), &domains, LIMIT);
+            let Some(Solutions { tuples: more, parents }) = solved else { break };
+            let kept = itertools::sorted(self::spread(more.len(), (ENOUGH / 4).max(ENOUGH.min(8 * batch.len()))))
+                .collect::<Vec<_>>();
+            for &row in &kept {
+                let args = more.args(row as usize);
+                found.push(
+                    more.scenes[row as usize],
+                    &mapping.iter().map(|&at| args[usize::from(at)]).collect::<Vec<_>>(),
+                );
             }
-            count = (count * (ENOUGH * 5 / 4 / found.len().max(1)).clamp(4, 64)).min(bound.len());
+            groups.extend(kept.iter().map(|&row| drawn as u32 + parents[row as usize]));
+            drawn += batch.len();
         }
+        let mut frame = Frame::new(found);
+        let accepted = knowledge.columns(&mut frame).unit(&unit);
+        (drawn > 0).then_some(Sample { frame, groups, accepted, whole: drawn == bound.len() })
     }
 
-    /// The bits that a test saves in naming one true example within its group.
+    /// The bits that a test saves in naming one true example within its group, at a cautious estimate. It is zero only
+    /// for a test that rejects nothing.
     fn saving(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) -> f64 {
         let kept = self.accepted.where_is(&knowledge.columns(&mut self.frame).column(feature), sign);
         if kept == self.accepted {
@@ -154,11 +158,28 @@ impl Sample {
             *count = (count.0 + 1, count.1 + u32::from(kept.get(row)));
         }
         counts.retain(|count| count.0 > 0);
-        counts.iter().map(|&(all, kept)| (f64::from(all) / f64::from(kept.max(1))).log2()).sum::<f64>()
-            / counts.len() as f64
+        let savings: Vec<f64> =
+            counts.iter().map(|&(all, kept)| (f64::from(all) / f64::from(kept.max(1))).log2()).collect();
+        let (groups, rows) = (savings.len() as f64, self.accepted.count() as f64);
+        let mean = savings.iter().sum::<f64>() / groups;
+        let scatter = savings.iter().map(|saving| (saving - mean).powi(2)).sum::<f64>() / groups;
+        let variance = if self.whole && groups > 4.0 { 0.0 } else { scatter / groups } + 1.5 * mean / rows;
+        (mean - 2.0 * variance.sqrt()).max(f64::MIN_POSITIVE)
     }
 
     fn narrow(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) {
         self.accepted = self.accepted.where_is(&knowledge.columns(&mut self.frame).column(feature), sign);
     }
+}
+
+/// At most `count` of the numbers below `len`, scattered so that each prefix of them is spread evenly.
+fn spread(len: usize, count: usize) -> Vec<u32> {
+    let scattered = |at: &u32| at.wrapping_add(1).wrapping_mul(0x9e37_79b9);
+    let mut all: Vec<u32> = (0..len as u32).collect();
+    if count < len {
+        all.select_nth_unstable_by_key(count, scattered);
+        all.truncate(count);
+    }
+    all.sort_unstable_by_key(scattered);
+    all
 }

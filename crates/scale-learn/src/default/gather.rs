@@ -1,0 +1,107 @@
+//! Fills a target's pool: with everything on offer, or with a shortlist from the catalogue.
+
+use scale_core::{Bits, Quantified};
+use scale_eval::{Frame, Sweep};
+use scale_select::{Level, Search};
+
+use super::catalogue::{Asker, Catalogue, lookalike_pairs};
+use super::define::EXACT_INPUTS;
+use super::knowledge::{Knowledge, SWEPT_WORDS};
+use super::target::{Effort, Stage, Target, usable};
+
+/// The most shortlists taken in one search.
+const CONSULTATIONS: usize = 6;
+/// The candidates on one shortlist.
+const SHORTLIST: usize = 8;
+
+impl Target<'_> {
+    /// Adds to the pool all that is new, up to one level.
+    pub fn gather(&mut self, knowledge: &Knowledge, level: Level) {
+        Level::ALL
+            .into_iter()
+            .take_while(|&lower| lower <= level)
+            .for_each(|level| self.gather_level(knowledge, level));
+        if self.views.is_empty() {
+            self.frame.release();
+        } else {
+            self.frame = Frame::new(self.tuples().clone());
+        }
+    }
+
+    fn gather_level(&mut self, knowledge: &Knowledge, level: Level) {
+        let (world, tuples) = (knowledge.world, self.tuples().clone());
+        let (blocks, most) = (
+            std::cell::LazyCell::new(|| Sweep::size(world, &tuples)),
+            SWEPT_WORDS[usize::from(level == Level::Derived)],
+        );
+        let affordable = |quantified: &Quantified| knowledge.affordable(quantified, &tuples, *blocks, most);
+        let mut proposals = Vec::new();
+        if self.read[level as usize].is_none() {
+            proposals.extend(self.vocabulary.proposals(level));
+            proposals.extend(knowledge.facts.iter().flat_map(|fact| fact.proposals(world, &tuples, level)));
+            if level > Level::Direct && *blocks <= most {
+                proposals
+                    .extend(knowledge.kinds.iter().flat_map(|kind| kind.proposals(world, &self.vocabulary, level)));
+            }
+        }
+        let first = self.read[level as usize].replace(knowledge.offers.len()).unwrap_or(0);
+        let offers = knowledge.offers[first..].iter().filter(|offer| offer.concept != self.id);
+        for signature in offers.flat_map(|offer| &offer.signatures) {
+            if self.views.is_empty() || !Catalogue::lists(signature) {
+                proposals.extend(signature.proposals(&self.vocabulary.domains, level, &affordable));
+            }
+        }
+        self.work.evaluations += (proposals.len() * tuples.len()) as u64;
+        let mut columns = knowledge.columns(&mut self.frame);
+        proposals.into_iter().for_each(|proposal| self.pool.offer(&mut columns, proposal));
+    }
+
+    /// Takes from the catalogue what says most about the labels, then what says most beside the best inputs so far.
+    pub fn consult(&mut self, knowledge: &Knowledge, effort: Effort) {
+        let Some(catalogue) = knowledge.catalogue.as_ref().filter(|_| !self.views.is_empty()) else { return };
+        let above = knowledge.above([self.id]);
+        let shortlist = |target: &mut Self, pairs: &[(u32, u32)], again| {
+            let (views, domains, allows) =
+                (&mut target.views[..], &target.vocabulary.domains[..], &|id| !above.contains(&id));
+            let asker = Asker { views, domains, allows, level: effort.level(), count: SHORTLIST };
+            let before = target.pool.candidates.len();
+            catalogue.shortlist(knowledge, asker, pairs, again).into_iter().for_each(|found| target.pool.add(found));
+            target.work.evaluations += ((target.pool.candidates.len() - before) * target.examples.len()) as u64;
+            target.pool.candidates.len() > before
+        };
+        let thorough = effort > Effort::Direct || self.stage != Stage::Waiting || self.examples.values.len() > 2;
+        for label in usize::from(self.examples.values.len() == 2)..self.examples.values.len() {
+            let labels = self.examples.with_label(label as u32);
+            let earlier = self.lookalikes.take().filter(|_| !thorough);
+            let mut found =
+                shortlist(self, &earlier.clone().unwrap_or_else(|| lookalike_pairs(&[], &labels)), thorough);
+            (self.lookalikes, found) = (earlier, found || thorough);
+            for _ in 0..CONSULTATIONS {
+                if !found {
+                    break;
+                }
+                let (near, pairs) = self.confusions(knowledge, &labels, thorough);
+                found = pairs
+                    .iter()
+                    .filter(|pairs| !pairs.is_empty())
+                    .fold(false, |any, pairs| shortlist(self, pairs, near) | any);
+                self.lookalikes = pairs.into_iter().next();
+            }
+        }
+    }
+
+    /// The pairs that the best few inputs cannot tell apart, and whether they are few enough for a second look at
+    /// everything known. If `thorough`, also the pairs that each of those inputs is needed for.
+    fn confusions(&mut self, knowledge: &Knowledge, labels: &Bits, thorough: bool) -> (bool, Vec<Vec<(u32, u32)>>) {
+        let search = Search::new(usable(&self.pool, self.id, knowledge), labels, self.prices);
+        let (chosen, told_apart) = search.select_up_to(&[], EXACT_INPUTS - 3);
+        let columns: Vec<&Bits> = chosen.iter().map(|&at| &*search.candidates[at].column).collect();
+        let mut pairs = vec![lookalike_pairs(&columns[..columns.len().min(if told_apart { 5 } else { 3 })], labels)];
+        if thorough {
+            let without = |at: usize| [&columns[..at], &columns[at + 1..]].concat();
+            pairs.extend((0..columns.len()).map(|at| lookalike_pairs(&without(at), labels)));
+        }
+        self.work.evaluations += search.scored();
+        (thorough || 2 * pairs[0].len() < self.baseline(), pairs)
+    }
+}

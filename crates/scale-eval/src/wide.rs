@@ -26,6 +26,7 @@ type Question = (ConceptId, Option<Name>);
 #[derive(Debug, Default)]
 pub struct WideEvaluator {
     runs: Mutex<FxHashMap<Question, Arc<Run>>>,
+    unaided: bool,
 }
 
 /// What is known of one question so far.
@@ -47,6 +48,16 @@ pub struct Weighing {
 }
 
 impl WideEvaluator {
+    /// An evaluator from which every observation is hidden.
+    pub fn unaided() -> WideEvaluator {
+        WideEvaluator { unaided: true, ..WideEvaluator::default() }
+    }
+
+    /// What concepts above read of a tree, or of a wide concept of one argument: see [`Lower`].
+    pub fn everywhere(&self, world: &World, network: &Network, id: ConceptId) -> Arc<[u32]> {
+        Asking::new(self, world, network, id, false).decoded().answers.clone()
+    }
+
     /// A wide concept's answer on each tuple, with its lead over the next best.
     pub fn answers(&self, world: &World, network: &Network, id: ConceptId, tuples: &Tuples) -> Vec<(u32, i64)> {
         let [open, hidden] = [false, true].map(|hide| Asking::new(self, world, network, id, hide));
@@ -124,7 +135,8 @@ impl<'a> Asking<'a> {
     }
 
     fn observations(&self) -> &[Option<u32>] {
-        self.run.observations.get_or_init(|| match self.question.1.as_ref() == Some(&self.wide().observed) {
+        let hidden = || self.evaluator.unaided || self.question.1.as_ref() == Some(&self.wide().observed);
+        self.run.observations.get_or_init(|| match hidden() {
             true => vec![None; self.world.object_count()],
             false => observations(self.world, self.wide()),
         })

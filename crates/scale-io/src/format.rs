@@ -15,6 +15,10 @@ pub const FORMATS: &[Format] = &[
     crate::table::CSV,
     #[cfg(feature = "tables")]
     crate::table::TSV,
+    #[cfg(feature = "conll")]
+    crate::conll::CONLLU,
+    #[cfg(feature = "conll")]
+    crate::conll::CONLL2000,
     // Recognises anything, so it comes last.
     crate::jsonl::FORMAT,
 ];
@@ -140,7 +144,7 @@ impl Request {
                 format!("is read as {}, but options for tables were given", format.name),
             ));
         }
-        if dataset.data.concepts.is_empty() && self.purpose != Purpose::Inspect {
+        if dataset.data.concepts.is_empty() && dataset.form.is_none() && self.purpose != Purpose::Inspect {
             return Err(Error::in_file(first, "there are no examples"));
         }
         Ok(dataset)

@@ -15,6 +15,8 @@
 //! # Ok::<(), scale_io::Error>(())
 //! ```
 
+#[cfg(feature = "conll")]
+pub mod conll;
 mod error;
 mod format;
 pub mod jsonl;

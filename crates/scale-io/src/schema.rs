@@ -12,6 +12,8 @@ pub struct Schema {
     pub spellings: BTreeMap<Name, [Name; 2]>,
     /// The tables, sorted by name. A table that stands alone has an empty name.
     pub(crate) tables: Vec<TableSchema>,
+    /// The concepts that a CoNLL file taught. Only their blanks are asked.
+    pub(crate) token_concepts: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

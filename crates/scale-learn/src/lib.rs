@@ -4,6 +4,7 @@ mod control;
 mod default;
 mod outcome;
 pub mod paper;
+pub mod wide;
 
 pub use control::{Control, Progress};
 pub use default::DefaultRecipe;

@@ -16,6 +16,7 @@
 mod fit;
 mod logistic;
 mod perceptron;
+pub mod wide;
 
 pub use fit::{Fit, Pattern, fit, merge};
 pub use logistic::logistic;

@@ -35,6 +35,7 @@ mod screen;
 mod search;
 mod sketch;
 mod vocabulary;
+pub mod wide;
 
 pub use cell::{Cell, Split};
 pub use detection::{Detection, Detector};

@@ -56,7 +56,7 @@ fn read(request: &Request, dialect: Dialect) -> Result<Dataset, Error> {
         files.push((text, blanks));
     }
     let mut dataset = Dataset::from(reader.builder.finish()?);
-    dataset.schema.token_concepts = dataset.data.concepts.iter().map(|examples| examples.name.to_string()).collect();
+    dataset.schema.token_concepts = dataset.data.concepts.iter().map(|examples| examples.name.clone()).collect();
     dataset.form = (request.purpose == Purpose::Predict).then(|| Box::new(Blanks { dialect, files }) as _);
     Ok(dataset)
 }
@@ -86,7 +86,10 @@ impl Reader<'_> {
             if self.request.purpose != Purpose::Learn {
                 let given = choices.into_iter().zip(token.choices).filter_map(|(name, value)| Some((name, value?)));
                 scene.cells.extend(given.map(|(name, value)| [object, name, symbols.text(value)]));
-                token.head.iter().for_each(|id| scene.fact(head, &[object, id.checked_sub(1).map_or(object, |at| objects[at])]));
+                token
+                    .head
+                    .iter()
+                    .for_each(|id| scene.fact(head, &[object, id.checked_sub(1).map_or(object, |at| objects[at])]));
             }
         }
         scene.objects = objects;
@@ -96,7 +99,7 @@ impl Reader<'_> {
     /// The concept of that name, unless the model in hand was not taught it.
     fn concept(&mut self, name: &str) -> Option<Symbol> {
         let taught = &self.request.schema.token_concepts;
-        let wanted = self.request.purpose == Purpose::Learn || taught.is_empty() || taught.iter().any(|t| t == name);
+        let wanted = self.request.purpose == Purpose::Learn || taught.is_empty() || taught.iter().any(|t| **t == *name);
         wanted.then(|| self.builder.symbols().text(name))
     }
 
@@ -130,7 +133,8 @@ impl Reader<'_> {
         let mut blanks = Vec::new();
         for (at, token) in sentence.tokens.iter().enumerate() {
             let mut ask_choice = |which: usize| {
-                let (concept, position) = (choices[which].filter(|_| token.choices[which].is_none())?, self.builder.example_count());
+                let (concept, position) =
+                    (choices[which].filter(|_| token.choices[which].is_none())?, self.builder.example_count());
                 self.example(concept, scene, token.line, &[at], None);
                 Some(position)
             };

@@ -75,8 +75,9 @@ impl Dialect {
 }
 
 fn chunked<'a>(text: &str, line: u32, content: &'a str) -> Result<Token<'a>, String> {
-    let [form, tag, chunk] = exactly(content.split_ascii_whitespace())
-        .map_err(|count| format!("expected a word, a tag and a chunk (`_` where unknown), but found {count} columns"))?;
+    let [form, tag, chunk] = exactly(content.split_ascii_whitespace()).map_err(|count| {
+        format!("expected a word, a tag and a chunk (`_` where unknown), but found {count} columns")
+    })?;
     Ok(Token { line, form, choices: [tag, chunk].map(given), head: None, cells: starts(text, [tag, chunk, chunk]) })
 }
 

@@ -21,7 +21,12 @@ fn filled(texts: &[&str], format: Format, answer: impl Fn(&str, &str) -> Label) 
     asked.sort_by_key(|(examples, row)| examples.positions[*row]);
     let ids = |args: Vec<u32>| args.iter().map(|&object| data.world.name(object).to_string()).collect::<String>();
     let labels: Vec<_> = asked.iter().map(|(all, row)| answer(&all.name, &ids(all.tuples.args(*row)))).collect();
-    let predictions = asked.iter().zip(&labels).map(|(&(examples, row), label)| Prediction { examples, row, label, probability: 1.0 });
+    let predictions = asked.iter().zip(&labels).map(|(&(examples, row), label)| Prediction {
+        examples,
+        row,
+        label,
+        probability: 1.0,
+    });
     let mut out = Vec::new();
     form.unwrap().fill(&predictions.collect::<Vec<_>>(), &mut out).unwrap();
     String::from_utf8(out).unwrap()

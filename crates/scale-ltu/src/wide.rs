@@ -1,0 +1,306 @@
+//! Fits a wide unit: an averaged perceptron with a margin, whose updates touch only the features that occur.
+//!
+//! A fit sees no world. Each template is a [`Features`] column that gives every row a small number, and the rows come in
+//! [`Group`]s that are decoded together.
+
+use std::ops::Range;
+
+use multiversion::multiversion;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use scale_core::wide::{best_path, best_tree, lead, path_margins};
+
+/// Rows of weights are padded to a multiple of this, for vector instructions.
+const LANES: usize = 8;
+
+/// The sum of an answer that only pads a row.
+const PADDING: i32 = -(1 << 26);
+
+/// What one update is worth in a fitted weight.
+const RESOLUTION: f32 = 8.0;
+
+/// The groups that are always seen before a fit may be stopped.
+const LEAST_STEPS: usize = 256;
+
+#[allow(missing_docs)]
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// How the items of a group are answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Structure {
+    /// One by one. An item is a row.
+    Each,
+    /// As a sequence. An item is a row.
+    Sequence,
+    /// As a tree. An item has a row for each item of its group, and its label is the place of its parent among them.
+    Tree,
+}
+
+/// Items that are decoded together.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Its part of the labels.
+    pub items: Range<usize>,
+    /// Its part of each column.
+    pub rows: Range<usize>,
+}
+
+/// What a wide unit should answer.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// How answers are found.
+    pub structure: Structure,
+    /// The number of sums of a row: the number of answers, or one for a tree.
+    pub outputs: usize,
+    /// The groups.
+    pub groups: Vec<Group>,
+    /// The right answer for each item.
+    pub labels: Vec<u32>,
+}
+
+/// One template's feature on each row.
+#[derive(Clone, Debug)]
+pub struct Features {
+    /// From 1 to `count`, or 0 for a row whose feature gets no weight.
+    pub ids: Vec<u16>,
+    /// The number of features.
+    pub count: usize,
+}
+
+/// How one item was answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
+    /// The answer.
+    pub answer: u32,
+    /// Its lead over the next best.
+    pub lead: i32,
+    /// The best wrong answer.
+    pub rival: u32,
+    /// The right answer's lead over that.
+    pub margin: i32,
+}
+
+/// A weight for each feature and output.
+#[derive(Clone, Debug)]
+pub struct Weights<T = i16> {
+    stride: usize,
+    tables: Vec<Vec<T>>,
+    transitions: Vec<T>,
+}
+
+impl<T: Copy + Default> Weights<T> {
+    fn zero(problem: &Problem, columns: &[Features]) -> Weights<T> {
+        let stride = if problem.structure == Structure::Tree { 1 } else { problem.outputs.next_multiple_of(LANES) };
+        let tables = columns.iter().map(|column| vec![T::default(); (column.count + 1) * stride]).collect();
+        Weights { stride, tables, transitions: vec![T::default(); stride * stride] }
+    }
+
+    /// The weights of one feature of one template, followed by padding.
+    pub fn row(&self, template: usize, id: usize) -> &[T] {
+        &self.tables[template][id * self.stride..][..self.stride]
+    }
+
+    /// The weight of one answer after another.
+    pub fn transition(&self, before: usize, after: usize) -> T {
+        self.transitions[before * self.stride + after]
+    }
+
+    fn map<U>(&self, convert: impl Fn(T) -> U) -> Weights<U> {
+        let all = |table: &Vec<T>| table.iter().map(|&weight| convert(weight)).collect();
+        Weights { stride: self.stride, tables: self.tables.iter().map(all).collect(), transitions: all(&self.transitions) }
+    }
+}
+
+impl Weights {
+    /// The mean of some fits to one problem. There must be at least one.
+    pub fn mean(fits: &[Weights]) -> Weights {
+        let mean = |part: &dyn Fn(&Weights) -> &[i16]| {
+            let mut totals = vec![0; part(&fits[0]).len()];
+            fits.iter().for_each(|fit| totals.iter_mut().zip(part(fit)).for_each(|(total, &w)| *total += i32::from(w)));
+            totals.into_iter().map(|total| rounded(total as f32 / fits.len() as f32)).collect()
+        };
+        let tables = (0..fits[0].tables.len()).map(|at| mean(&|fit| &fit.tables[at])).collect();
+        Weights { stride: fits[0].stride, tables, transitions: mean(&|fit| &fit.transitions) }
+    }
+
+    /// How each item of a group is answered.
+    pub fn judge(&self, problem: &Problem, columns: &[Features], group: &Group) -> Vec<Verdict> {
+        let mut sums = self.sums(problem, columns, &(0..columns.len()).collect::<Vec<_>>(), group);
+        let width = sums.len() / group.items.len();
+        if problem.structure == Structure::Sequence {
+            sums = path_margins(&sums, &self.wide_transitions(), width);
+        }
+        let tree = problem.structure == Structure::Tree;
+        let answers = if tree { best_tree(&sums, width) } else { sums.chunks_exact(width).map(largest).collect() };
+        let verdict = |((sums, answer), &label): ((&[i32], u32), &u32)| {
+            let sums = if tree { sums } else { &sums[..problem.outputs] };
+            let (rival, margin) = lead(sums, label);
+            Verdict { answer, lead: if answer == label { margin } else { lead(sums, answer).1 }, rival, margin }
+        };
+        sums.chunks_exact(width).zip(answers).zip(&problem.labels[group.items.clone()]).map(verdict).collect()
+    }
+
+    fn sums(&self, problem: &Problem, columns: &[Features], templates: &[usize], group: &Group) -> Vec<i32> {
+        let mut sums = vec![0; group.rows.len() * self.stride];
+        sums.chunks_exact_mut(self.stride).for_each(|row| row[problem.outputs..].fill(PADDING));
+        for &at in templates {
+            add_rows(&mut sums, &self.tables[at], &columns[at].ids[group.rows.clone()], self.stride);
+        }
+        sums
+    }
+
+    fn wide_transitions(&self) -> Vec<i32> {
+        self.transitions.iter().map(|&weight| weight.into()).collect()
+    }
+}
+
+#[multiversion(targets("x86_64+avx2", "aarch64+neon"))]
+fn add_rows(sums: &mut [i32], table: &[i16], ids: &[u16], stride: usize) {
+    if stride == 1 {
+        return sums.iter_mut().zip(ids).for_each(|(sum, &id)| *sum += i32::from(table[usize::from(id)]));
+    }
+    let (sums, table, blocks) = (sums.as_chunks_mut::<LANES>().0, table.as_chunks::<LANES>().0, stride / LANES);
+    for (sums, &id) in sums.chunks_exact_mut(blocks).zip(ids) {
+        for (sums, weights) in sums.iter_mut().zip(&table[usize::from(id) * blocks..][..blocks]) {
+            *sums = std::array::from_fn(|lane| sums[lane] + i32::from(weights[lane]));
+        }
+    }
+}
+
+/// The index of the first of the largest.
+fn largest(sums: &[i32]) -> u32 {
+    let best = sums.iter().max();
+    sums.iter().position(|sum| Some(sum) == best).unwrap_or(0) as u32
+}
+
+fn rounded(weight: f32) -> i16 {
+    (weight + 0.5f32.copysign(weight)) as i16
+}
+
+/// The settings of one fit.
+pub struct Fit<'a> {
+    /// What to answer.
+    pub problem: &'a Problem,
+    /// The templates.
+    pub columns: &'a [Features],
+    /// How often each group is seen.
+    pub epochs: usize,
+    /// Decides the order of the groups, and which templates each step leaves out.
+    pub seed: u64,
+    /// Asked now and then whether to end early.
+    pub stop: &'a (dyn Fn() -> bool + Sync),
+}
+
+impl Fit<'_> {
+    /// Learns from the given groups.
+    pub fn run(&self, mut groups: Vec<&Group>) -> Weights {
+        let (current, mean) = (Weights::zero(self.problem, self.columns), Weights::zero(self.problem, self.columns));
+        let margin = knob(if self.problem.structure == Structure::Tree { "TM" } else { "M" }, 1.0);
+        let margin = (margin * self.columns.len() as f64 * (self.epochs as f64 / 5.0).min(1.0)) as i32 + 1;
+        let mut learner = Learner { fit: self, current, mean, templates: Vec::new(), share: 1.0, margin };
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        let steps = self.epochs * groups.len();
+        let dropout = knob("D", 0.1);
+        for step in (0..steps).take_while(|&step| step == 0 || step % LEAST_STEPS != 0 || !(self.stop)()) {
+            if step % groups.len() == 0 {
+                groups.shuffle(&mut random);
+            }
+            let done = step as f32 / steps as f32;
+            learner.share = 1.0 - done * done;
+            learner.templates = (0..self.columns.len()).filter(|_| !random.random_bool(dropout)).collect();
+            learner.learn(groups[step % groups.len()]);
+        }
+        learner.mean.map(|weight| rounded(weight * RESOLUTION))
+    }
+}
+
+/// A fit under way.
+struct Learner<'a> {
+    fit: &'a Fit<'a>,
+    current: Weights,
+    /// The mean of `current` over all steps, in which later steps count more.
+    mean: Weights<f32>,
+    /// The templates in this step. Leaving some out keeps the others from leaning on them.
+    templates: Vec<usize>,
+    /// The part of the mean that is still to come.
+    share: f32,
+    /// The lead that the right answer must have to be left alone.
+    margin: i32,
+}
+
+impl Learner<'_> {
+    fn learn(&mut self, group: &Group) {
+        let problem = self.fit.problem;
+        let labels = &problem.labels[group.items.clone()];
+        let mut sums = self.current.sums(problem, self.fit.columns, &self.templates, group);
+        let width = sums.len() / labels.len();
+        sums.chunks_exact_mut(width).zip(labels).for_each(|(sums, &label)| sums[label as usize] -= self.margin);
+        let answers = match problem.structure {
+            Structure::Each => sums.chunks_exact(width).map(largest).collect(),
+            Structure::Sequence => best_path(&sums, &self.current.wide_transitions(), width),
+            Structure::Tree => best_tree(&sums, width),
+        };
+        let wrong: Vec<usize> = (0..labels.len()).filter(|&item| answers[item] != labels[item]).collect();
+        for (answers, change) in [(labels, 1), (&answers[..], -1)] {
+            let cell = |&item: &usize| match (problem.structure, answers[item] as usize) {
+                (Structure::Tree, parent) => (group.rows.start + item * width + parent, 0),
+                (_, answer) => (group.rows.start + item, answer),
+            };
+            self.update(&wrong.iter().map(cell).collect::<Vec<_>>(), change);
+        }
+        if problem.structure == Structure::Sequence {
+            for (right, given) in labels.windows(2).zip(answers.windows(2)).filter(|(right, given)| right != given) {
+                for (pair, change) in [(right, 1), (given, -1)] {
+                    let at = pair[0] as usize * width + pair[1] as usize;
+                    nudge(&mut self.current.transitions[at], &mut self.mean.transitions[at], change, self.share);
+                }
+            }
+        }
+    }
+
+    /// Changes the weights that each row gives to an output.
+    fn update(&mut self, cells: &[(usize, usize)], change: i16) {
+        for &template in &self.templates {
+            let (ids, stride) = (&self.fit.columns[template].ids, self.current.stride);
+            let (current, mean) = (&mut self.current.tables[template], &mut self.mean.tables[template]);
+            for &(row, output) in cells.iter().filter(|(row, _)| ids[*row] != 0) {
+                let at = usize::from(ids[row]) * stride + output;
+                nudge(&mut current[at], &mut mean[at], change, self.share);
+            }
+        }
+    }
+}
+
+#[inline]
+fn nudge(weight: &mut i16, mean: &mut f32, change: i16, share: f32) {
+    *weight = weight.saturating_add(change);
+    *mean += f32::from(change) * share;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answers(structure: Structure, outputs: usize, labels: &[u32], ids: Vec<u16>) -> Vec<u32> {
+        let group = Group { items: 0..labels.len(), rows: 0..ids.len() };
+        let problem = Problem { structure, outputs, groups: vec![group.clone()], labels: labels.to_vec() };
+        let columns = [Features { count: ids.len(), ids }];
+        let fit = Fit { problem: &problem, columns: &columns, epochs: 40, seed: 0, stop: &|| false };
+        fit.run(vec![&group]).judge(&problem, &columns, &group).iter().map(|verdict| verdict.answer).collect()
+    }
+
+    #[test]
+    fn a_sequence_learns_what_only_the_answer_before_can_tell() {
+        let (labels, ids) = ([0, 1, 2, 0, 1, 2], vec![1, 2, 2, 2, 2, 2]);
+        assert_eq!(answers(Structure::Sequence, 3, &labels, ids.clone()), labels);
+        assert_ne!(answers(Structure::Each, 3, &labels, ids), labels);
+    }
+
+    #[test]
+    fn a_tree_learns_its_links_and_its_root() {
+        assert_eq!(answers(Structure::Tree, 1, &[1, 1, 3, 1], (1..=16).collect()), [1, 1, 3, 1]);
+    }
+}

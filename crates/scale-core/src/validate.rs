@@ -18,9 +18,9 @@ const MAX_MAPPINGS: usize = 40_320;
 /// A threshold within this leaves room to subtract one margin from another.
 const MAX_THRESHOLD: u64 = 1 << 60;
 
-type Checked = Result<(), &'static str>;
+pub(crate) type Checked = Result<(), &'static str>;
 
-fn require(condition: bool, fault: &'static str) -> Checked {
+pub(crate) fn require(condition: bool, fault: &'static str) -> Checked {
     if condition { Ok(()) } else { Err(fault) }
 }
 
@@ -45,6 +45,7 @@ fn check(network: &Network, concept: &Concept) -> Checked {
     }
     require(units.iter().all(|unit| unit.threshold.unsigned_abs() <= MAX_THRESHOLD), "has a threshold out of range")?;
     require(support.tallies.iter().all(|tally| tally.right <= tally.total), "has counts that do not add up")?;
+    concept.definition.wide().map_or(Ok(()), |wide| wide.check(network, concept.arity()))?;
     let scope = Scope { network, arity: concept.arity(), locals: None, depth: 0 };
     concept.definition.features().try_for_each(|feature| scope.feature(feature))
 }
@@ -136,7 +137,7 @@ impl Scope<'_> {
     }
 }
 
-fn finite(number: Option<Number>) -> Checked {
+pub(crate) fn finite(number: Option<Number>) -> Checked {
     require(number.is_none_or(|number| number.to_f64().is_finite()), "has a number that is not finite")
 }
 

@@ -126,6 +126,14 @@ impl World {
         &self.relations
     }
 
+    /// The same world without the attributes of objects and the facts that have these names.
+    pub fn without(&self, names: &[&Name]) -> World {
+        let mut world = self.clone();
+        world.attributes.retain(|name, _| !names.contains(&name));
+        world.relations.retain(|name, _| !names.contains(&name));
+        world
+    }
+
     /// The column that a property reads, unless it is unknown everywhere.
     pub fn column(&self, property: &Property) -> Option<&Column> {
         match property {

@@ -126,6 +126,12 @@ impl<'a> TopDown<'a> {
         Answer { answer, score }
     }
 
+    /// The inputs that decide a concept, if it is wide.
+    pub(crate) fn weigh(&self, concept: ConceptId, scene: SceneId, args: &[ObjectId]) -> Option<crate::wide::Weighing> {
+        let wide = self.network[concept].definition.wide();
+        wide.map(|_| self.wide.weigh(self.world, self.network, concept, &Tuples::one(scene, args)))
+    }
+
     /// Whether a feature holds of `args`.
     pub fn holds(&mut self, feature: &Feature, scene: SceneId, args: &[ObjectId]) -> bool {
         self.test(feature, Binding::new(scene, args))

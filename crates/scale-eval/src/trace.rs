@@ -9,6 +9,7 @@ use scale_core::{SceneId, Unit, Var};
 
 use crate::TopDown;
 use crate::top_down::Binding;
+use crate::wide::Weighing;
 
 /// The most bindings that are shown of those a count found.
 const COUNTED_SHOWN: usize = 12;
@@ -39,6 +40,8 @@ pub struct Step {
     pub total: Option<Number>,
     /// What the concept that it asks answers.
     pub answer: Option<u32>,
+    /// The inputs that decided that concept, if it is wide.
+    pub weighing: Option<Weighing>,
     /// Why some of its support does not follow it.
     pub omitted: Option<Omitted>,
 }
@@ -91,8 +94,8 @@ impl Tracer<'_, '_> {
     /// The step for a claim, and the claims that are to follow it.
     fn step(&mut self, (feature, args): Claim, depth: usize, go_deeper: bool) -> (Step, Vec<Claim>) {
         let holds = self.top_down.holds(&feature, self.scene, &args);
-        let (witness, total, answer, omitted) = Default::default();
-        let mut step = Step { depth, feature: feature.clone(), args, holds, witness, total, answer, omitted };
+        let (witness, total, answer, weighing, omitted) = Default::default();
+        let mut step = Step { depth, feature: feature.clone(), args, holds, witness, total, answer, weighing, omitted };
         let support = match &feature {
             Feature::Holds(atom) => self.atom(atom, &mut step, go_deeper),
             Feature::Exists(quantified) => self.exists(quantified, &mut step),
@@ -118,6 +121,7 @@ impl Tracer<'_, '_> {
             }
             &Predicate::Concept(id) | &Predicate::Chosen(id, _) => {
                 step.answer = Some(self.top_down.answer(id, self.scene, &args));
+                step.weighing = self.top_down.weigh(id, self.scene, &args).filter(|_| go_deeper);
                 let (support, goal) = (self.definition(id, &args), (id, args));
                 if !support.is_empty() && self.explained.contains(&goal) {
                     step.omitted = Some(Omitted::Repeated);

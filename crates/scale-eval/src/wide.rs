@@ -7,17 +7,19 @@ mod chains;
 mod key_map;
 mod scorer;
 mod sheet;
+mod weighing;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
-use scale_core::wide::{Decoding, Template, Wide, lead};
+use scale_core::wide::{Decoding, Wide};
 use scale_core::{Choice, ConceptId, Label, Name, Network, ObjectId, Tuples, Value, World};
 
 pub use chains::{Chains, rows_of};
 pub use key_map::KeyMap;
 use scorer::{Decoded, Scorer};
 pub use sheet::{Lower, Sheet};
+pub use weighing::Weighing;
 
 /// A concept, and the observations that are hidden from it and from all beneath it.
 type Question = (ConceptId, Option<Name>);
@@ -35,16 +37,6 @@ struct Run {
     observations: OnceLock<Vec<Option<u32>>>,
     scorer: OnceLock<Scorer>,
     decoded: OnceLock<Decoded>,
-}
-
-/// The inputs that decided a wide unit between its answer and a rival.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Weighing {
-    /// The rival answer, or for a tree the rival parent, which for a root is the object itself.
-    pub rival: u32,
-    /// Each template's index and key, with its weight for the answer less that for the rival; the heaviest first. For
-    /// a tree, the weight that the pair itself is given.
-    pub inputs: Vec<(usize, u64, i32)>,
 }
 
 impl WideEvaluator {
@@ -76,28 +68,6 @@ impl WideEvaluator {
             (tuples.places.get(1).map_or(answer, linked), lead)
         };
         tuples.places[0].iter().enumerate().map(answer).collect()
-    }
-
-    /// Why a wide concept answers as it does on the one row of `tuple`.
-    pub fn weigh(&self, world: &World, network: &Network, id: ConceptId, tuple: &Tuples) -> Weighing {
-        let open = Asking::new(self, world, network, id, false);
-        let (wide, first) = (open.wide(), tuple.places.first().map(|place| place[0]));
-        let tree = wide.decoding == Decoding::Tree;
-        let hide = (tree || tuple.arity() == 1) && first.is_some_and(|object| open.is_observed(object));
-        let asking = Asking::new(self, world, network, id, hide);
-        let answer = self.answers(world, network, id, tuple)[0].0;
-        let rival = match first {
-            Some(child) if tree => asking.decoded().answers[child as usize],
-            _ => lead(&asking.scorer().sums(wide, tuple), answer).0,
-        };
-        let sign = |output: u32| if tree || output == answer { 1 } else { -i32::from(output == rival) };
-        let input = |(at, template): (usize, &Template)| {
-            let key = asking.scorer().sheet.keys(&template.readings, tuple)[0];
-            (at, key, template.lookup(key).iter().map(|&(output, w)| sign(output.into()) * i32::from(w)).sum::<i32>())
-        };
-        let mut inputs: Vec<_> = wide.templates.iter().enumerate().map(input).filter(|input| input.2 != 0).collect();
-        inputs.sort_by_key(|input| -input.2.abs());
-        Weighing { rival, inputs }
     }
 
     /// Drops what was computed from the concepts that are `stale`.

@@ -28,6 +28,15 @@ pub struct Work {
     pub rounds: u64,
 }
 
+impl std::ops::AddAssign for Work {
+    fn add_assign(&mut self, more: Work) {
+        self.examples += more.examples;
+        self.hypotheses += more.hypotheses;
+        self.evaluations += more.evaluations;
+        self.rounds += more.rounds;
+    }
+}
+
 /// Something about one concept that the user can act on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {

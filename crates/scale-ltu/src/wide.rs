@@ -3,7 +3,7 @@
 //! A fit sees no world. Each template is a [`Features`] column that gives every row a small number, and the rows come in
 //! [`Group`]s that are decoded together.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use multiversion::multiversion;
 use rand::seq::SliceRandom;
@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use scale_core::wide::{best_path, best_tree, lead, path_margins};
 
 /// Rows of weights are padded to a multiple of this, for vector instructions.
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 /// The sum of an answer that only pads a row.
 const PADDING: i32 = -(1 << 26);
@@ -83,19 +83,19 @@ pub struct Verdict {
     pub margin: i32,
 }
 
-/// A weight for each feature and output.
+/// A weight for each feature and output, and one for each answer after each other.
 #[derive(Clone, Debug)]
 pub struct Weights<T = i16> {
     stride: usize,
     tables: Vec<Vec<T>>,
-    transitions: Vec<T>,
+    transitions: Vec<i32>,
 }
 
 impl<T: Copy + Default> Weights<T> {
     fn zero(problem: &Problem, columns: &[Features]) -> Weights<T> {
         let stride = if problem.structure == Structure::Tree { 1 } else { problem.outputs.next_multiple_of(LANES) };
         let tables = columns.iter().map(|column| vec![T::default(); (column.count + 1) * stride]).collect();
-        Weights { stride, tables, transitions: vec![T::default(); stride * stride] }
+        Weights { stride, tables, transitions: vec![0; stride * stride] }
     }
 
     /// The weights of one feature of one template, followed by padding.
@@ -104,34 +104,46 @@ impl<T: Copy + Default> Weights<T> {
     }
 
     /// The weight of one answer after another.
-    pub fn transition(&self, before: usize, after: usize) -> T {
+    pub fn transition(&self, before: usize, after: usize) -> i32 {
         self.transitions[before * self.stride + after]
     }
 
-    fn map<U>(&self, convert: impl Fn(T) -> U) -> Weights<U> {
-        let all = |table: &Vec<T>| table.iter().map(|&weight| convert(weight)).collect();
-        Weights { stride: self.stride, tables: self.tables.iter().map(all).collect(), transitions: all(&self.transitions) }
+    /// What some templates give each row of a group, added up as `S`.
+    fn sums<S>(&self, problem: &Problem, columns: &[Features], templates: &[usize], group: &Group) -> Vec<i32>
+    where
+        S: Copy + Default + From<T> + Into<i32> + Add<Output = S>,
+    {
+        let parts: Vec<_> = templates.iter().map(|&at| (&self.tables[at][..], &columns[at].ids[group.rows.clone()])).collect();
+        let mut sums = add_rows::<T, S>(&parts, group.rows.len(), self.stride);
+        if problem.outputs < self.stride {
+            sums.chunks_exact_mut(self.stride).for_each(|row| row[problem.outputs..].fill(PADDING));
+        }
+        sums
     }
 }
 
 impl Weights {
     /// The mean of some fits to one problem. There must be at least one.
     pub fn mean(fits: &[Weights]) -> Weights {
-        let mean = |part: &dyn Fn(&Weights) -> &[i16]| {
-            let mut totals = vec![0; part(&fits[0]).len()];
-            fits.iter().for_each(|fit| totals.iter_mut().zip(part(fit)).for_each(|(total, &w)| *total += i32::from(w)));
-            totals.into_iter().map(|total| rounded(total as f32 / fits.len() as f32)).collect()
-        };
-        let tables = (0..fits[0].tables.len()).map(|at| mean(&|fit| &fit.tables[at])).collect();
-        Weights { stride: fits[0].stride, tables, transitions: mean(&|fit| &fit.transitions) }
+        fn mean<'a, T: Copy + Into<i32> + 'a>(parts: impl ExactSizeIterator<Item = &'a Vec<T>>) -> Vec<i16> {
+            let (count, mut totals) = (parts.len() as f32, Vec::new());
+            for part in parts {
+                totals.resize(part.len(), 0);
+                totals.iter_mut().zip(part).for_each(|(total, &weight)| *total += weight.into());
+            }
+            totals.into_iter().map(|total| rounded(total as f32 / count)).collect()
+        }
+        let tables = (0..fits[0].tables.len()).map(|at| mean(fits.iter().map(|fit| &fit.tables[at]))).collect();
+        let transitions = mean(fits.iter().map(|fit| &fit.transitions)).into_iter().map(i32::from).collect();
+        Weights { stride: fits[0].stride, tables, transitions }
     }
 
     /// How each item of a group is answered.
     pub fn judge(&self, problem: &Problem, columns: &[Features], group: &Group) -> Vec<Verdict> {
-        let mut sums = self.sums(problem, columns, &(0..columns.len()).collect::<Vec<_>>(), group);
+        let mut sums = self.sums::<i32>(problem, columns, &(0..columns.len()).collect::<Vec<_>>(), group);
         let width = sums.len() / group.items.len();
         if problem.structure == Structure::Sequence {
-            sums = path_margins(&sums, &self.wide_transitions(), width);
+            sums = path_margins(&sums, &self.transitions, width);
         }
         let tree = problem.structure == Structure::Tree;
         let answers = if tree { best_tree(&sums, width) } else { sums.chunks_exact(width).map(largest).collect() };
@@ -142,32 +154,40 @@ impl Weights {
         };
         sums.chunks_exact(width).zip(answers).zip(&problem.labels[group.items.clone()]).map(verdict).collect()
     }
-
-    fn sums(&self, problem: &Problem, columns: &[Features], templates: &[usize], group: &Group) -> Vec<i32> {
-        let mut sums = vec![0; group.rows.len() * self.stride];
-        sums.chunks_exact_mut(self.stride).for_each(|row| row[problem.outputs..].fill(PADDING));
-        for &at in templates {
-            add_rows(&mut sums, &self.tables[at], &columns[at].ids[group.rows.clone()], self.stride);
-        }
-        sums
-    }
-
-    fn wide_transitions(&self) -> Vec<i32> {
-        self.transitions.iter().map(|&weight| weight.into()).collect()
-    }
 }
 
+/// For each of `rows`, the sum over `parts` of the `stride` weights that the row's feature has in that table.
 #[multiversion(targets("x86_64+avx2", "aarch64+neon"))]
-fn add_rows(sums: &mut [i32], table: &[i16], ids: &[u16], stride: usize) {
+fn add_rows<T: Copy, S>(parts: &[(&[T], &[u16])], rows: usize, stride: usize) -> Vec<i32>
+where
+    S: Copy + Default + From<T> + Into<i32> + Add<Output = S>,
+{
     if stride == 1 {
-        return sums.iter_mut().zip(ids).for_each(|(sum, &id)| *sum += i32::from(table[usize::from(id)]));
+        let mut sums = vec![S::default(); rows];
+        for (table, ids) in parts {
+            sums.iter_mut().zip(*ids).for_each(|(sum, &id)| *sum = *sum + table[usize::from(id)].into());
+        }
+        return sums.into_iter().map(Into::into).collect();
     }
-    let (sums, table, blocks) = (sums.as_chunks_mut::<LANES>().0, table.as_chunks::<LANES>().0, stride / LANES);
-    for (sums, &id) in sums.chunks_exact_mut(blocks).zip(ids) {
-        for (sums, weights) in sums.iter_mut().zip(&table[usize::from(id) * blocks..][..blocks]) {
-            *sums = std::array::from_fn(|lane| sums[lane] + i32::from(weights[lane]));
+    // One block of outputs at a time: the inner loop is then short and even, so many reads wait on memory at once.
+    let blocks = stride / LANES;
+    let mut sums = vec![[S::default(); LANES]; rows * blocks];
+    for (table, ids) in parts {
+        let table = table.as_chunks::<LANES>().0;
+        for (block, sums) in sums.chunks_exact_mut(rows).enumerate() {
+            for (sums, &id) in sums.iter_mut().zip(*ids) {
+                let weights = table[usize::from(id) * blocks + block];
+                sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = *sum + weight.into());
+            }
         }
     }
+    let mut by_row = vec![[0; LANES]; rows * blocks];
+    for (row, blocks) in by_row.chunks_exact_mut(blocks).enumerate() {
+        for (block, wider) in blocks.iter_mut().enumerate() {
+            wider.iter_mut().zip(sums[block * rows + row]).for_each(|(wider, sum)| *wider = sum.into());
+        }
+    }
+    by_row.into_flattened()
 }
 
 /// The index of the first of the largest.
@@ -200,7 +220,8 @@ impl Fit<'_> {
         let (current, mean) = (Weights::zero(self.problem, self.columns), Weights::zero(self.problem, self.columns));
         let margin = knob(if self.problem.structure == Structure::Tree { "TM" } else { "M" }, 1.0);
         let margin = (margin * self.columns.len() as f64 * (self.epochs as f64 / 5.0).min(1.0)) as i32 + 1;
-        let mut learner = Learner { fit: self, current, mean, templates: Vec::new(), share: 1.0, margin };
+        let mean_transitions = vec![0.0; current.transitions.len()];
+        let mut learner = Learner { fit: self, current, mean, mean_transitions, templates: Vec::new(), share: 1.0, margin };
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         let steps = self.epochs * groups.len();
         let dropout = knob("D", 0.1);
@@ -213,16 +234,23 @@ impl Fit<'_> {
             learner.templates = (0..self.columns.len()).filter(|_| !random.random_bool(dropout)).collect();
             learner.learn(groups[step % groups.len()]);
         }
-        learner.mean.map(|weight| rounded(weight * RESOLUTION))
+        let fitted = |means: Vec<f32>| means.into_iter().map(|mean| rounded(mean * RESOLUTION));
+        Weights {
+            stride: learner.mean.stride,
+            tables: learner.mean.tables.into_iter().map(|table| fitted(table).collect()).collect(),
+            transitions: fitted(learner.mean_transitions).map(i32::from).collect(),
+        }
     }
 }
 
 /// A fit under way.
 struct Learner<'a> {
     fit: &'a Fit<'a>,
-    current: Weights,
+    /// Bytes keep more of the weights in the cache, and the most templates of a unit cannot overflow a 16-bit sum.
+    current: Weights<i8>,
     /// The mean of `current` over all steps, in which later steps count more.
     mean: Weights<f32>,
+    mean_transitions: Vec<f32>,
     /// The templates in this step. Leaving some out keeps the others from leaning on them.
     templates: Vec<usize>,
     /// The part of the mean that is still to come.
@@ -235,12 +263,12 @@ impl Learner<'_> {
     fn learn(&mut self, group: &Group) {
         let problem = self.fit.problem;
         let labels = &problem.labels[group.items.clone()];
-        let mut sums = self.current.sums(problem, self.fit.columns, &self.templates, group);
+        let mut sums = self.current.sums::<i16>(problem, self.fit.columns, &self.templates, group);
         let width = sums.len() / labels.len();
         sums.chunks_exact_mut(width).zip(labels).for_each(|(sums, &label)| sums[label as usize] -= self.margin);
         let answers = match problem.structure {
             Structure::Each => sums.chunks_exact(width).map(largest).collect(),
-            Structure::Sequence => best_path(&sums, &self.current.wide_transitions(), width),
+            Structure::Sequence => best_path(&sums, &self.current.transitions, width),
             Structure::Tree => best_tree(&sums, width),
         };
         let wrong: Vec<usize> = (0..labels.len()).filter(|&item| answers[item] != labels[item]).collect();
@@ -253,31 +281,29 @@ impl Learner<'_> {
         }
         if problem.structure == Structure::Sequence {
             for (right, given) in labels.windows(2).zip(answers.windows(2)).filter(|(right, given)| right != given) {
-                for (pair, change) in [(right, 1), (given, -1)] {
+                for (pair, change) in [(right, 1i8), (given, -1)] {
                     let at = pair[0] as usize * width + pair[1] as usize;
-                    nudge(&mut self.current.transitions[at], &mut self.mean.transitions[at], change, self.share);
+                    self.current.transitions[at] += i32::from(change);
+ self.mean_transitions[at] += f32::from(change) * self.share;
                 }
             }
         }
     }
 
     /// Changes the weights that each row gives to an output.
-    fn update(&mut self, cells: &[(usize, usize)], change: i16) {
+    fn update(&mut self, cells: &[(usize, usize)], change: i8) {
         for &template in &self.templates {
             let (ids, stride) = (&self.fit.columns[template].ids, self.current.stride);
             let (current, mean) = (&mut self.current.tables[template], &mut self.mean.tables[template]);
             for &(row, output) in cells.iter().filter(|(row, _)| ids[*row] != 0) {
                 let at = usize::from(ids[row]) * stride + output;
-                nudge(&mut current[at], &mut mean[at], change, self.share);
+                if let Some(weight) = current[at].checked_add(change) {
+ current[at] = weight;
+ mean[at] += f32::from(change) * self.share;
+ }
             }
         }
     }
-}
-
-#[inline]
-fn nudge(weight: &mut i16, mean: &mut f32, change: i16, share: f32) {
-    *weight = weight.saturating_add(change);
-    *mean += f32::from(change) * share;
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::json::to_json;
 use crate::names::{is_hidden, name_text, value_text, variable};
 use crate::phrase::Scope;
+use crate::wide::Weighed;
 
 /// The most levels that are drawn. Deeper steps line up with the last, after the number of their level.
 const LEVELS_DRAWN: usize = 40;
@@ -30,6 +31,8 @@ pub fn proof_text(world: &World, network: &Network, trace: &Trace) -> String {
         let evidence = line.evidence().into_iter().map(|(what, value)| format!("{what} is {}", shown(value.as_ref())));
         let notes = evidence.chain(line.omission().map(String::from)).join(", ");
         text += &if notes.is_empty() { "\n".into() } else { format!("   # {notes}\n") };
+        let indent = branches.iter().take(step.depth.min(LEVELS_DRAWN)).join("");
+        text.extend(line.weighing().iter().flat_map(|weighing| weighing.lines()).map(|line| format!("{indent}{line}\n")));
     }
     text
 }
@@ -118,6 +121,12 @@ impl Line<'_> {
         self.world.column(property)?.value(row)
     }
 
+    fn weighing(&self) -> Option<Weighed> {
+        let Feature::Holds(atom) = &self.step.feature else { return None };
+        let (weighing, id) = (self.step.weighing.as_ref()?, atom.predicate.concept()?);
+        Some(Weighed::new(self.world, self.network, id, weighing))
+    }
+
     fn omission(&self) -> Option<&'static str> {
         self.step.omitted.map(|omitted| if omitted == Omitted::Repeated { "as above" } else { "more beneath" })
     }
@@ -125,6 +134,9 @@ impl Line<'_> {
     fn json(&self) -> serde_json::Value {
         let evidence = self.evidence().into_iter().map(|(what, value)| (what, json!(value.as_ref().map(to_json))));
         let mut fields = json!({ "statement": self.statement(), "where": serde_json::Map::from_iter(evidence) });
+        if let Some(weighing) = self.weighing() {
+            fields["weighing"] = json!(weighing);
+        }
         if let Some(omitted) = self.step.omitted {
             fields["omitted"] = json!(if omitted == Omitted::Repeated { "repeated" } else { "cut" });
         }

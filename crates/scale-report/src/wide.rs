@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use scale_core::wide::{Decoding, Link, Place, Reading, Source, SourceKind, Step, Symbol, Template, View, Way, Wide};
-use scale_core::{ConceptId, Network};
+use scale_core::{ConceptId, Network, World};
+use scale_eval::wide::Weighing;
+use serde::Serialize;
 
 use crate::names::{call, name_text, value_text, variable};
 
@@ -13,6 +15,53 @@ const LISTED: usize = 24;
 
 /// The fewest inputs listed for each answer.
 const LISTED_EACH: usize = 3;
+
+/// The most inputs listed for one answer that was given.
+const EXPLAINED: usize = 10;
+
+/// The inputs that decided one answer, in words.
+#[derive(Serialize)]
+pub(crate) struct Weighed {
+    /// What the weights count for, and against.
+    heading: String,
+    /// The heaviest inputs.
+    inputs: Vec<WeighedInput>,
+    /// The sum of the others.
+    others: i32,
+}
+
+#[derive(Serialize)]
+struct WeighedInput {
+    weight: i32,
+    input: String,
+}
+
+impl Weighed {
+    pub fn new(world: &World, network: &Network, id: ConceptId, weighing: &Weighing) -> Weighed {
+        let wide = network[id].definition.wide().expect("only a wide concept is weighed");
+        let name = |object| value_text(&world.name(object));
+        let words = Words { network, wide, args: weighing.args.iter().copied().map(name).collect() };
+        let heading = match (&wide.decoding, weighing.rival) {
+            (Decoding::Tree, rival) if rival == weighing.args[0] => "for this link, whose best rival is to be the root".into(),
+            (Decoding::Tree, rival) => format!("for this link, whose best rival leads to {}", name(rival)),
+            (_, rival) => format!("for this answer over {}", words.answer(rival)),
+        };
+        let input = |&(at, key, weight): &(usize, u64, i32)| (weight, words.input(&wide.templates[at], key));
+        let neighbour = |(way, answer, weight): &(Way, u32, i32)| {
+            let path = wide.chain.iter().map(|chain| Step { link: Link::Fact(chain.clone()), way: *way }).collect();
+            (*weight, format!("{} = {}", call(&words.name(id), &[words.place(&Place { arg: 0, path })]), words.answer(*answer)))
+        };
+        let all = weighing.inputs.iter().map(input).chain(weighing.neighbours.iter().map(neighbour));
+        let mut all = all.sorted_by_key(|(weight, _)| -weight.abs()).map(|(weight, input)| WeighedInput { weight, input });
+        Weighed { heading, inputs: all.by_ref().take(EXPLAINED).collect(), others: all.map(|other| other.weight).sum() }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let inputs = self.inputs.iter().map(|input| format!("{:>+7}  {}", input.weight, input.input));
+        let others = (self.others != 0).then(|| format!("{:>+7}  all other inputs", self.others));
+        [format!("  the heaviest inputs {}:", self.heading)].into_iter().chain(inputs).chain(others).collect()
+    }
+}
 
 /// Puts the parts of one wide unit into words.
 pub(crate) struct Words<'a> {

@@ -4,6 +4,7 @@
 //! three letters of this object's `form`" and "the `tag` of the object before it", and looks their values up in a sparse
 //! table of weights. The sums are turned into answers by a [`Decoding`].
 
+mod check;
 mod decode;
 mod reading;
 

@@ -76,6 +76,12 @@ impl Chains {
         together.then(|| self.position(to) as i64 - self.position(from) as i64)
     }
 
+    /// The object that is `steps` on from another in its chain.
+    pub fn neighbour(&self, object: ObjectId, steps: isize) -> Option<ObjectId> {
+        let other = *self.order.get(self.position(object).checked_add_signed(steps)?)?;
+        self.offset(object, other).map(|_| other)
+    }
+
     /// The positions strictly between two objects of one chain.
     #[inline]
     pub fn between(&self, a: ObjectId, b: ObjectId) -> Range<usize> {

@@ -20,7 +20,7 @@ const OBSERVED: i32 = 8 * LIMIT;
 #[derive(Debug)]
 pub(super) struct Scorer {
     pub sheet: Sheet,
-    chains: Arc<Chains>,
+    pub chains: Arc<Chains>,
     /// For each template, one more than the index of each key.
     indexes: Vec<KeyMap>,
 }

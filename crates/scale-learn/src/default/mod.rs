@@ -14,6 +14,7 @@ mod noise;
 mod schedule;
 mod target;
 mod tighten;
+mod widths;
 
 use scale_core::{Data, Examples, Learner, Network};
 
@@ -41,7 +42,7 @@ impl DefaultRecipe {
         if data.concepts.iter().any(|examples| examples.labels.contains(&Examples::UNLABELLED)) {
             return self.run(&data.filter(labelled));
         }
-        schedule::Run::new(self, data).finish()
+        widths::learn(self, data, |recipe, data| schedule::Run::new(recipe, data).finish())
     }
 }
 

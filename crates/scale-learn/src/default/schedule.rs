@@ -78,6 +78,13 @@ impl<'d> Run<'d> {
         diagnose::conclude(self, stopped)
     }
 
+    /// Takes only what is found with little effort, and for the other concepts their best drafts.
+    pub fn glance(mut self) -> Outcome {
+        while !self.expired() && (self.settle(Effort::Direct, true) || self.settle(Effort::Quantified, false)) {}
+        while self.commit(self.waiting().collect()) {}
+        diagnose::conclude(self, false)
+    }
+
     fn expired(&self) -> bool {
         self.control.expired(self.started)
     }

@@ -34,7 +34,7 @@ fn unit(task: &Task, sources: &[Source], fitted: &Fitted) -> Wide {
         readings: readings.iter().map(renumbered).collect(),
         ..table(fitted, at, outputs)
     });
-    let transitions = iproduct!(0..outputs, 0..outputs).map(|(from, to)| fitted.weights.transition(from, to).into());
+    let transitions = iproduct!(0..outputs, 0..outputs).map(|(from, to)| fitted.weights.transition(from, to));
     Wide {
         values: task.examples.values.iter().filter(|_| task.examples.is_choice()).map(|v| v.to_string().into()).collect(),
         observed: task.examples.name.clone(),

@@ -14,7 +14,7 @@ mod task;
 
 use itertools::Itertools;
 use scale_core::wide::{Reading, SourceKind};
-use scale_core::{ConceptId, Examples, Name, Network, World};
+use scale_core::{ConceptId, Examples, Network, World};
 use scale_ltu::wide::{Verdict, knob};
 use scale_select::wide::{Conjunction, Menu};
 
@@ -98,7 +98,7 @@ impl Run<'_> {
         let mut search = Search { task, menu: &menu, sheet, templates, stop: self.learner.stop, work: self.work };
         let gain = search.extend(&verdicts, 8, &|template| template.iter().any(|&reading| is_later[reading]));
         tracing::debug!(concept = &*task.examples.name, gain, "offered later concepts");
-        if gain < knob("RG", 0.03) as f32 {
+        if gain < knob("RG", 0.1) as f32 {
             return;
         }
         search.grow(&REVISION);
@@ -106,9 +106,8 @@ impl Run<'_> {
         let (before, after) = (task.errors(&verdicts), task.errors(&fitted.verdicts));
         tracing::debug!(concept = &*task.examples.name, error = after as f64 / task.objects.len() as f64, "fitted again");
         if after + before.isqrt() < before {
+            demote(self.network, draft);
             let id = self.network.push(export::concept(self.learner.world, task, &self.shelf.sources, &fitted));
-            self.network[draft].name = self.draft_name(&task.examples.name);
-            self.network[draft].invented = true;
             self.shelf.add(self.network, id, task, &fitted.verdicts);
         }
     }
@@ -117,12 +116,13 @@ impl Run<'_> {
         let kind = reading.source().map(|source| &self.shelf.sources[usize::from(source)].kind);
         reading.trees().into_iter().chain(if let Some(SourceKind::Answer(id)) = kind { Some(*id) } else { None })
     }
+}
 
-    fn draft_name(&self, name: &str) -> Name {
-        let mut draft = format!("{name}_draft");
-        while self.network.find(&draft).is_some() {
-            draft.push('_');
-        }
-        draft.into()
+/// Frees a concept's name for a better definition. The old one stays, as an invention, for those that rest on it.
+pub(crate) fn demote(network: &mut Network, id: ConceptId) {
+    let mut name = format!("{}_draft", network[id].name);
+    while network.find(&name).is_some() {
+        name.push('_');
     }
+    (network[id].name, network[id].invented) = (name.into(), true);
 }

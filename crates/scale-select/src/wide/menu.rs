@@ -15,6 +15,8 @@ pub struct Menu {
     /// The readings, without repeats.
     pub readings: Vec<Reading>,
     radices: Vec<u64>,
+    /// What each reading reads, if it has a source.
+    kinds: Vec<Option<SourceKind>>,
 }
 
 impl Menu {
@@ -68,6 +70,7 @@ impl Menu {
         for reading in readings {
             if !self.readings.contains(&reading) {
                 self.radices.push(reading.radix(sources).into());
+                self.kinds.push(reading.source().map(|source| sources[usize::from(source)].kind.clone()));
                 self.readings.push(reading);
             }
         }
@@ -90,7 +93,24 @@ impl Menu {
         }
         let fits = |t: &Conjunction| t.iter().try_fold(1u64, |range, &at| range.checked_mul(self.radices[at])).is_some();
         found.retain(|template| template.len() <= Wide::MAX_READINGS && fits(template));
+        found.retain(|template| !iproduct!(template, template).any(|(&a, &b)| a != b && self.implies(a, b)));
         found
+    }
+
+    /// Whether one reading tells all that another does.
+    fn implies(&self, a: usize, b: usize) -> bool {
+        let tells = |a: View, b: View| match (a, b) {
+            (View::Prefix(a), View::Prefix(b)) | (View::Suffix(a), View::Suffix(b)) => a > b,
+            (View::Whole | View::Lower, View::Lower | View::Prefix(_) | View::Suffix(_)) => true,
+            _ => (a, b) == (View::Whole, View::Shape),
+        };
+        match (&self.readings[a], &self.readings[b], &self.kinds[a], &self.kinds[b]) {
+            (Reading::Offset(from, to), Reading::Side(same_from, same_to), ..) => (from, to) == (same_from, same_to),
+            (Reading::At(here, _), Reading::At(there, _), Some(SourceKind::Attribute(one, a)), Some(SourceKind::Attribute(other, b))) => {
+                tells(*a, *b) && one == other && here == there
+            }
+            _ => false,
+        }
     }
 }
 

@@ -34,6 +34,8 @@ mod curriculum;
 mod error;
 mod formula;
 mod jsonl;
+#[cfg(feature = "language")]
+pub mod language;
 mod parse;
 mod sample;
 mod score;

@@ -23,10 +23,11 @@ const RESOLUTION: f32 = 8.0;
 /// The groups that are always seen before a fit may be stopped.
 const LEAST_STEPS: usize = 256;
 
-#[allow(missing_docs)]
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The chance that a step leaves out a template.
+const DROPOUT: f64 = 0.1;
+
+/// The margin, in updates to each template, for each epoch that the fit has to reach it: in a tree, and otherwise.
+const MARGINS: [f64; 2] = [0.4, 0.1];
 
 /// How the items of a group are answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +114,8 @@ impl<T: Copy + Default> Weights<T> {
     where
         S: Copy + Default + From<T> + Into<i32> + Add<Output = S>,
     {
-        let parts: Vec<_> = templates.iter().map(|&at| (&self.tables[at][..], &columns[at].ids[group.rows.clone()])).collect();
+        let parts: Vec<_> =
+            templates.iter().map(|&at| (&self.tables[at][..], &columns[at].ids[group.rows.clone()])).collect();
         let mut sums = add_rows::<T, S>(&parts, group.rows.len(), self.stride);
         if problem.outputs < self.stride {
             sums.chunks_exact_mut(self.stride).for_each(|row| row[problem.outputs..].fill(PADDING));
@@ -218,20 +220,20 @@ impl Fit<'_> {
     /// Learns from the given groups.
     pub fn run(&self, mut groups: Vec<&Group>) -> Weights {
         let (current, mean) = (Weights::zero(self.problem, self.columns), Weights::zero(self.problem, self.columns));
-        let margin = knob(if self.problem.structure == Structure::Tree { "TM" } else { "M" }, 1.0);
-        let margin = (margin * self.columns.len() as f64 * (self.epochs as f64 / 5.0).min(1.0)) as i32 + 1;
+        let margin = MARGINS[usize::from(self.problem.structure != Structure::Tree)];
+        let margin = (margin * (self.columns.len() * self.epochs.min(5)) as f64) as i32 + 1;
         let mean_transitions = vec![0.0; current.transitions.len()];
-        let mut learner = Learner { fit: self, current, mean, mean_transitions, templates: Vec::new(), share: 1.0, margin };
+        let mut learner =
+            Learner { fit: self, current, mean, mean_transitions, templates: Vec::new(), share: 1.0, margin };
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         let steps = self.epochs * groups.len();
-        let dropout = knob("D", 0.1);
         for step in (0..steps).take_while(|&step| step == 0 || step % LEAST_STEPS != 0 || !(self.stop)()) {
             if step % groups.len() == 0 {
                 groups.shuffle(&mut random);
             }
             let done = step as f32 / steps as f32;
             learner.share = 1.0 - done * done;
-            learner.templates = (0..self.columns.len()).filter(|_| !random.random_bool(dropout)).collect();
+            learner.templates = (0..self.columns.len()).filter(|_| !random.random_bool(DROPOUT)).collect();
             learner.learn(groups[step % groups.len()]);
         }
         let fitted = |means: Vec<f32>| means.into_iter().map(|mean| rounded(mean * RESOLUTION));
@@ -284,7 +286,7 @@ impl Learner<'_> {
                 for (pair, change) in [(right, 1i8), (given, -1)] {
                     let at = pair[0] as usize * width + pair[1] as usize;
                     self.current.transitions[at] += i32::from(change);
- self.mean_transitions[at] += f32::from(change) * self.share;
+                    self.mean_transitions[at] += f32::from(change) * self.share;
                 }
             }
         }
@@ -298,9 +300,9 @@ impl Learner<'_> {
             for &(row, output) in cells.iter().filter(|(row, _)| ids[*row] != 0) {
                 let at = usize::from(ids[row]) * stride + output;
                 if let Some(weight) = current[at].checked_add(change) {
- current[at] = weight;
- mean[at] += f32::from(change) * self.share;
- }
+                    current[at] = weight;
+                    mean[at] += f32::from(change) * self.share;
+                }
             }
         }
     }

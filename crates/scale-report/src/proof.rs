@@ -32,7 +32,9 @@ pub fn proof_text(world: &World, network: &Network, trace: &Trace) -> String {
         let notes = evidence.chain(line.omission().map(String::from)).join(", ");
         text += &if notes.is_empty() { "\n".into() } else { format!("   # {notes}\n") };
         let indent = branches.iter().take(step.depth.min(LEVELS_DRAWN)).join("");
-        text.extend(line.weighing().iter().flat_map(|weighing| weighing.lines()).map(|line| format!("{indent}{line}\n")));
+        text.extend(
+            line.weighing().iter().flat_map(|weighing| weighing.lines()).map(|line| format!("{indent}{line}\n")),
+        );
     }
     text
 }

@@ -42,17 +42,27 @@ impl Weighed {
         let name = |object| value_text(&world.name(object));
         let words = Words { network, wide, args: weighing.args.iter().copied().map(name).collect() };
         let heading = match (&wide.decoding, weighing.rival) {
-            (Decoding::Tree, rival) if rival == weighing.args[0] => "for this link, whose best rival is to be the root".into(),
+            (Decoding::Tree, rival) if rival == weighing.args[0] => {
+                "for this link, whose best rival is to be the root".into()
+            }
             (Decoding::Tree, rival) => format!("for this link, whose best rival leads to {}", name(rival)),
             (_, rival) => format!("for this answer over {}", words.answer(rival)),
         };
         let input = |&(at, key, weight): &(usize, u64, i32)| (weight, words.input(&wide.templates[at], key));
         let neighbour = |(way, answer, weight): &(Way, u32, i32)| {
             let path = wide.chain.iter().map(|chain| Step { link: Link::Fact(chain.clone()), way: *way }).collect();
-            (*weight, format!("{} = {}", call(&words.name(id), &[words.place(&Place { arg: 0, path })]), words.answer(*answer)))
+            (
+                *weight,
+                format!(
+                    "{} = {}",
+                    call(&words.name(id), &[words.place(&Place { arg: 0, path })]),
+                    words.answer(*answer)
+                ),
+            )
         };
         let all = weighing.inputs.iter().map(input).chain(weighing.neighbours.iter().map(neighbour));
-        let mut all = all.sorted_by_key(|(weight, _)| -weight.abs()).map(|(weight, input)| WeighedInput { weight, input });
+        let mut all =
+            all.sorted_by_key(|(weight, _)| -weight.abs()).map(|(weight, input)| WeighedInput { weight, input });
         Weighed { heading, inputs: all.by_ref().take(EXPLAINED).collect(), others: all.map(|other| other.weight).sum() }
     }
 

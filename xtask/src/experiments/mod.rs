@@ -4,6 +4,7 @@
 use crate::{Options, Report};
 
 mod chess;
+mod nlp;
 mod paper;
 
 /// Makes a subcommand of each `Variant(module): "what it shows"`.
@@ -32,5 +33,6 @@ macro_rules! experiments {
 
 experiments! {
     Chess(chess): "Chess: what the default recipe learns, and the three recipes compared",
+    Nlp(nlp): "Shallow parsing: tags, chunks and relations, learned together and apart",
     Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",
 }

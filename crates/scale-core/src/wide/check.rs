@@ -21,11 +21,13 @@ impl Wide {
             Decoding::Tree => arity == 2 && self.values.is_empty(),
         };
         require(decodable, "cannot be decoded as it says")?;
-        let lower = |id: ConceptId| network.concepts.get(id.index()).and_then(|c| Some((c.definition.wide()?, c.arity())));
+        let lower =
+            |id: ConceptId| network.concepts.get(id.index()).and_then(|c| Some((c.definition.wide()?, c.arity())));
         for source in &self.sources {
             source.values.iter().try_for_each(|value| finite(value.number()))?;
             if let SourceKind::Answer(id) = source.kind {
-                let fits = lower(id).is_some_and(|(wide, arity)| arity == 1 && wide.answer_count() == source.values.len());
+                let fits =
+                    lower(id).is_some_and(|(wide, arity)| arity == 1 && wide.answer_count() == source.values.len());
                 require(fits, "reads answers that no wide concept gives")?;
             }
         }
@@ -50,7 +52,8 @@ impl Wide {
         let range = readings.iter().try_fold(1u64, |range, r| range.checked_mul(r.radix(&self.sources).into()));
         require(readings.len() <= Wide::MAX_READINGS && range.is_some(), "has too large a template")?;
         require(keys.is_sorted_by(|a, b| a < b) && keys.last().copied() < range, "has keys out of order or range")?;
-        let rows = ends.len() == keys.len() && ends.is_sorted() && ends.last().map_or(0, |&end| end as usize) == weights.len();
+        let rows =
+            ends.len() == keys.len() && ends.is_sorted() && ends.last().map_or(0, |&end| end as usize) == weights.len();
         require(rows, "has weights that belong to no key")?;
         let ordered = |(&start, &end): (&u32, &u32)| {
             let row = &weights[start as usize..end as usize];

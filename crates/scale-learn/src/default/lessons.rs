@@ -38,8 +38,8 @@ impl Lessons {
 
     fn stands(&mut self, knowledge: &mut Knowledge, id: ConceptId, examples: &Examples) -> bool {
         let concept = &knowledge.network[id];
-        let fits = concept.arity() == examples.arity()
-            && concept.definition.values().is_empty() != examples.is_choice();
+        let fits =
+            concept.arity() == examples.arity() && concept.definition.values().is_empty() != examples.is_choice();
         let mut wrong: Vec<usize> = (0..examples.len()).collect();
         if fits {
             let answers = knowledge.evaluator.answers(&knowledge.network, id, &examples.tuples);
@@ -47,7 +47,10 @@ impl Lessons {
         }
         let (support, both_labels) = (&concept.support, examples.labels.first() != examples.labels.last());
         let outnumbered = examples.len() > (support.examples - support.errors) as usize && both_labels;
-        let replaced = fits && concept.definition.wide().is_none() && !wrong.is_empty() && (concept.status == Status::Unlearned || outnumbered);
+        let replaced = fits
+            && concept.definition.wide().is_none()
+            && !wrong.is_empty()
+            && (concept.status == Status::Unlearned || outnumbered);
         let kind = match replaced {
             true => (concept.status != Status::Unlearned).then_some(FindingKind::Replaced),
             false => {

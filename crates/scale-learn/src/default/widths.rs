@@ -50,7 +50,9 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, small: impl Fn(&DefaultRecipe,
     let mut kept = Vec::new();
     for (examples, errors) in wide.iter().zip(errors) {
         match network.find(&examples.name).map(|id| (id, &network[id].support)) {
-            Some((id, held_out)) if errors * held_out.examples as usize <= held_out.errors as usize * examples.len() => {
+            Some((id, held_out))
+                if errors * held_out.examples as usize <= held_out.errors as usize * examples.len() =>
+            {
                 demote(&mut network, id);
             }
             found => kept.extend(found.map(|_| &examples.name)),
@@ -67,7 +69,8 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, small: impl Fn(&DefaultRecipe,
 
 /// The data without the attributes and facts that give away the answers of `candidates`.
 fn without_observations<'d>(data: &'d Data, candidates: &[&Examples]) -> Cow<'d, Data> {
-    let is_observed = |name: &&Name| data.world.attributes().contains_key(*name) || data.world.relations().contains_key(*name);
+    let is_observed =
+        |name: &&Name| data.world.attributes().contains_key(*name) || data.world.relations().contains_key(*name);
     match &candidates.iter().map(|examples| &examples.name).filter(is_observed).collect_vec()[..] {
         [] => Cow::Borrowed(data),
         names => Cow::Owned(Data { world: data.world.without(names).into(), ..data.clone() }),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use scale_core::Tuples;
 use scale_core::wide::Reading;
 use scale_eval::wide::{KeyMap, Sheet};
-use scale_ltu::wide::{Features, Fit, Group, Verdict, Weights, knob};
+use scale_ltu::wide::{Features, Fit, Group, Verdict, Weights};
 
 use super::task::Task;
 use crate::Work;
@@ -30,6 +30,13 @@ pub(super) struct Bench<'a> {
     pub keys: Vec<Vec<u64>>,
 }
 
+/// How many folds, and how often each fit sees its groups.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub folds: usize,
+    pub epochs: usize,
+}
+
 /// Fits that each left out one fold, and how they answered it.
 pub(super) struct Folds {
     pub fits: Vec<Weights>,
@@ -42,7 +49,8 @@ impl<'a> Bench<'a> {
         let groups = task.first(items);
         let rows = (0..groups.last().map_or(0, |last| last.rows.end as u32)).collect_vec();
         let blocks = rows.chunks(BLOCK).map(|block| task.rows.pick(block)).collect();
-        let right = groups.iter().flat_map(|g| g.items.clone().map(|item| task.cell(g, item, task.problem.labels[item]).0));
+        let right =
+            groups.iter().flat_map(|g| g.items.clone().map(|item| task.cell(g, item, task.problem.labels[item]).0));
         let right = task.rows.pick(&right.collect_vec());
         Bench { task, sheet, groups, blocks, right, columns: Vec::new(), keys: Vec::new() }
     }
@@ -81,11 +89,10 @@ impl<'a> Bench<'a> {
 
     fn recurring_keys(&self, readings: &[Reading], range: u64) -> Vec<u64> {
         let (mut counts, mut keys) = (KeyMap::new(range, self.len()), Vec::new());
-        let least = knob(if self.task.is_tree() { "TC" } else { "C" }, 2.0) as u32;
         for key in self.sheet.keys(readings, &self.right) {
             let count = counts.entry(key);
             *count += 1;
-            keys.extend((*count == least).then_some(key));
+            keys.extend((*count == 2).then_some(key));
         }
         keys.sort_by_cached_key(|&key| u32::MAX - counts.get(key));
         keys.truncate((MAX_WEIGHTS / self.task.problem.outputs).min(u16::MAX.into()));
@@ -93,7 +100,12 @@ impl<'a> Bench<'a> {
     }
 
     /// Answers each fold by a fit to the others.
-    pub fn cross_validate(&self, folds: usize, epochs: usize, stop: &(dyn Fn() -> bool + Sync), work: &mut Work) -> Folds {
+    pub fn cross_validate(
+        &self,
+        Plan { folds, epochs }: Plan,
+        stop: &(dyn Fn() -> bool + Sync),
+        work: &mut Work,
+    ) -> Folds {
         let (problem, columns) = (&self.task.problem, &self.columns[..]);
         let fit = |fold: usize| {
             let others = self.groups.iter().enumerate().filter(|(at, _)| at % folds != fold).map(|(_, group)| group);

@@ -3,10 +3,13 @@
 use itertools::{Itertools, iproduct};
 use scale_core::wide::{Decoding, Reading, Source, Template, Wide};
 use scale_core::{Concept, Definition, Examples, Status, Support, World};
-use scale_ltu::wide::{Structure, knob};
+use scale_ltu::wide::Structure;
 
 use super::search::Fitted;
 use super::task::Task;
+
+/// The least weight that is kept: about one update.
+const LIGHTEST: u16 = 6;
 
 /// The concept, with counts from the held-out answers.
 pub(super) fn concept(world: &World, task: &Task, sources: &[Source], fitted: &Fitted) -> Concept {
@@ -26,9 +29,8 @@ pub(super) fn concept(world: &World, task: &Task, sources: &[Source], fitted: &F
 /// The unit, with only the sources that it reads.
 fn unit(task: &Task, sources: &[Source], fitted: &Fitted) -> Wide {
     let used = fitted.templates.iter().flatten().filter_map(Reading::source).sorted().dedup().collect_vec();
-    let renumbered = |reading: &Reading| {
-        reading.with_source(used.partition_point(|&source| Some(source) < reading.source()) as u16)
-    };
+    let renumbered =
+        |reading: &Reading| reading.with_source(used.partition_point(|&source| Some(source) < reading.source()) as u16);
     let outputs = task.problem.outputs;
     let templates = fitted.templates.iter().enumerate().map(|(at, readings)| Template {
         readings: readings.iter().map(renumbered).collect(),
@@ -36,7 +38,13 @@ fn unit(task: &Task, sources: &[Source], fitted: &Fitted) -> Wide {
     });
     let transitions = iproduct!(0..outputs, 0..outputs).map(|(from, to)| fitted.weights.transition(from, to));
     Wide {
-        values: task.examples.values.iter().filter(|_| task.examples.is_choice()).map(|v| v.to_string().into()).collect(),
+        values: task
+            .examples
+            .values
+            .iter()
+            .filter(|_| task.examples.is_choice())
+            .map(|v| v.to_string().into())
+            .collect(),
         observed: task.examples.name.clone(),
         chain: task.layout.chain.clone(),
         sources: used.iter().map(|&source| sources[usize::from(source)].clone()).collect(),
@@ -52,10 +60,9 @@ fn unit(task: &Task, sources: &[Source], fitted: &Fitted) -> Wide {
 /// One template's weights, without the lightest.
 fn table(fitted: &Fitted, at: usize, outputs: usize) -> Template {
     let mut template = Template::default();
-    let lightest = knob("P", 4.0) as u16;
     for (&key, id) in fitted.keys[at].iter().zip(1..).sorted_unstable() {
         let row = (0..).zip(fitted.weights.row(at, id)[..outputs].iter().copied());
-        template.weights.extend(row.filter(|(_, weight)| weight.unsigned_abs() >= lightest));
+        template.weights.extend(row.filter(|(_, weight)| weight.unsigned_abs() >= LIGHTEST));
         if template.weights.len() as u32 > template.ends.last().copied().unwrap_or(0) {
             template.keys.push(key);
             template.ends.push(template.weights.len() as u32);
@@ -78,15 +85,20 @@ fn support(world: &World, task: &Task, fitted: &Fitted) -> Support {
 fn outcomes(world: &World, task: &Task, fitted: &Fitted) -> Vec<(u32, i64, bool)> {
     if task.problem.structure == Structure::Each {
         let judged = fitted.verdicts.iter().zip(&task.problem.labels);
-        return judged.map(|(verdict, &label)| (verdict.answer, verdict.lead.into(), verdict.answer == label)).collect();
+        return judged
+            .map(|(verdict, &label)| (verdict.answer, verdict.lead.into(), verdict.answer == label))
+            .collect();
     }
     let mut answers = vec![None; world.object_count()];
-    task.answers(&fitted.verdicts).into_iter().for_each(|(object, answer, lead)| answers[object as usize] = Some((answer, lead)));
+    task.answers(&fitted.verdicts)
+        .into_iter()
+        .for_each(|(object, answer, lead)| answers[object as usize] = Some((answer, lead)));
     let Examples { tuples, labels, .. } = task.examples;
     let outcome = |row: usize| {
         let object = tuples.places[0][row];
         let (answer, lead) = answers[object as usize]?;
-        let answer = if task.is_tree() { u32::from(answer == tuples.places[1][row] && answer != object) } else { answer };
+        let answer =
+            if task.is_tree() { u32::from(answer == tuples.places[1][row] && answer != object) } else { answer };
         (labels[row] != Examples::UNLABELLED).then_some((answer, lead.into(), answer == labels[row]))
     };
     (0..labels.len()).filter_map(outcome).collect()

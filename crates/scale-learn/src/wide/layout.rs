@@ -1,8 +1,8 @@
 //! How a concept's objects are strung together, and whether that and their attributes make it a wide problem.
 
 use itertools::Itertools;
-use scale_core::{Bits, Column, Examples, Name, Relation, World};
 use scale_core::wide::Wide;
+use scale_core::{Bits, Column, Examples, Name, Relation, World};
 use scale_select::wide::recurring_texts;
 
 /// The fewest examples of a wide concept, and recurring values of one of its attributes: without a chain, and with one.
@@ -24,11 +24,13 @@ impl Layout {
             let ends = Bits::from_rows(world.object_count(), relation.tuples().map(|pair| pair[place] as usize));
             (ends.count() == relation.tuples().len()).then_some(ends)
         };
-        let binary = world.relations().iter().filter(|(name, relation)| relation.arity() == 2 && !hidden.contains(name));
+        let binary =
+            world.relations().iter().filter(|(name, relation)| relation.arity() == 2 && !hidden.contains(name));
         let functional = binary.filter_map(|(name, fact)| Some((name, ends(fact, 0)?, ends(fact, 1)))).collect_vec();
         let objects = &examples.tuples.places[0];
         let strung = functional.iter().rev().filter_map(|(name, from, to)| {
-            let (followed, inner) = (objects.iter().filter(|&&object| from.get(object as usize)), from.count_and(to.as_ref()?));
+            let (followed, inner) =
+                (objects.iter().filter(|&&object| from.get(object as usize)), from.count_and(to.as_ref()?));
             Some((followed.count(), *name)).filter(|(count, _)| 2 * count >= objects.len() && 2 * inner >= from.count())
         });
         let chain = strung.max_by_key(|(count, _)| *count).map(|(_, name)| name.clone());
@@ -43,7 +45,8 @@ pub fn is_wide(world: &World, examples: &Examples) -> bool {
     let labelled = examples.labels.iter().filter(|&&label| label != Examples::UNLABELLED);
     let (count, varied) = (labelled.clone().count(), !labelled.clone().all_equal());
     let texts = |column: &Column| column.code_count() - column.number_codes().end as usize >= LEAST[1].1;
-    let rich = world.attributes().iter().filter(|(name, column)| **name != examples.name && texts(column)).collect_vec();
+    let rich =
+        world.attributes().iter().filter(|(name, column)| **name != examples.name && texts(column)).collect_vec();
     if rich.is_empty() || examples.arity() == 0 || examples.values.len() > Wide::MAX_VALUES || !varied {
         return false;
     }

@@ -15,7 +15,7 @@ mod task;
 use itertools::Itertools;
 use scale_core::wide::{Reading, SourceKind};
 use scale_core::{ConceptId, Examples, Network, World};
-use scale_ltu::wide::{Verdict, knob};
+use scale_ltu::wide::Verdict;
 use scale_select::wide::{Conjunction, Menu};
 
 use crate::Work;
@@ -28,10 +28,13 @@ use task::Task;
 const PROBE: [Round; 3] = [(4_000, 4), (4_000, 4), (4_000, 0)];
 
 /// The rounds that find a concept's templates.
-const SEARCH: [Round; 7] = [(4_000, 3), (8_000, 4), (16_000, 6), (32_000, 8), (64_000, 8), (64_000, 8), (256_000, 8)];
+const SEARCH: [Round; 7] = [(4_000, 3), (8_000, 4), (16_000, 6), (32_000, 6), (32_000, 6), (64_000, 8), (96_000, 8)];
 
 /// The rounds that find more for a concept that is learned again.
 const REVISION: [Round; 2] = [(64_000, 8), (64_000, 8)];
+
+/// The gain for each held-out mistake that later concepts must promise before a concept is learned again.
+const WORTH_REVISING: f32 = 0.1;
 
 /// Learns wide concepts together.
 pub struct WideLearner<'a> {
@@ -55,7 +58,8 @@ impl WideLearner<'_> {
     /// Adds to `network` a wide unit for each of `concepts`, of which [`is_wide`] must hold, each after all that it uses.
     pub fn learn(&self, concepts: &[&Examples], network: &mut Network, work: &mut Work) {
         let hidden = concepts.iter().map(|examples| examples.name.clone()).collect_vec();
-        let mut tasks = concepts.iter().map(|examples| Task::new(self.world, examples, &hidden, self.seed)).collect_vec();
+        let mut tasks =
+            concepts.iter().map(|examples| Task::new(self.world, examples, &hidden, self.seed)).collect_vec();
         let mut run = Run { learner: self, shelf: Shelf::new(self.world, &hidden), network, work };
         tasks.sort_by_cached_key(|task| if concepts.len() > 1 { run.difficulty(task).to_bits() } else { 0 });
         let going = |_: &&Task| !(self.stop)();
@@ -76,7 +80,8 @@ impl Run<'_> {
     fn difficulty(&mut self, task: &Task) -> f64 {
         let (mut menu, stop) = (Menu::default(), self.learner.stop);
         let sheet = &self.shelf.offer(task, &mut menu);
-        let errors = Search { task, menu: &menu, sheet, templates: vec![Vec::new()], stop, work: self.work }.grow(&PROBE);
+        let errors =
+            Search { task, menu: &menu, sheet, templates: vec![Vec::new()], stop, work: self.work }.grow(&PROBE);
         errors[errors.len() - 1] / errors[0].max(f64::MIN_POSITIVE)
     }
 
@@ -86,7 +91,12 @@ impl Run<'_> {
         let mut search = Search { task, menu: &menu, sheet, templates: vec![Vec::new()], stop, work: self.work };
         search.grow(&SEARCH);
         let (templates, fitted) = (search.templates.clone(), search.finish());
-        tracing::debug!(concept = &*task.examples.name, templates = templates.len(), error = task.errors(&fitted.verdicts) as f64 / task.objects.len() as f64, "fitted");
+        tracing::debug!(
+            concept = &*task.examples.name,
+            templates = templates.len(),
+            error = task.errors(&fitted.verdicts) as f64 / task.objects.len() as f64,
+            "fitted"
+        );
         let id = self.network.push(export::concept(self.learner.world, task, &self.shelf.sources, &fitted));
         self.shelf.add(self.network, id, task, &fitted.verdicts);
         Learned { id, menu, templates, verdicts: fitted.verdicts }
@@ -98,13 +108,17 @@ impl Run<'_> {
         let mut search = Search { task, menu: &menu, sheet, templates, stop: self.learner.stop, work: self.work };
         let gain = search.extend(&verdicts, 8, &|template| template.iter().any(|&reading| is_later[reading]));
         tracing::debug!(concept = &*task.examples.name, gain, "offered later concepts");
-        if gain < knob("RG", 0.1) as f32 {
+        if gain < WORTH_REVISING {
             return;
         }
         search.grow(&REVISION);
         let fitted = search.finish();
         let (before, after) = (task.errors(&verdicts), task.errors(&fitted.verdicts));
-        tracing::debug!(concept = &*task.examples.name, error = after as f64 / task.objects.len() as f64, "fitted again");
+        tracing::debug!(
+            concept = &*task.examples.name,
+            error = after as f64 / task.objects.len() as f64,
+            "fitted again"
+        );
         if after + before.isqrt() < before {
             demote(self.network, draft);
             let id = self.network.push(export::concept(self.learner.world, task, &self.shelf.sources, &fitted));

@@ -3,12 +3,19 @@
 use itertools::Itertools;
 use scale_core::wide::{Reading, Wide};
 use scale_eval::wide::Sheet;
-use scale_ltu::wide::{Verdict, Weights, knob};
+use scale_ltu::wide::{Verdict, Weights};
 use scale_select::wide::{Conjunction, Contests, Menu};
 
-use super::bench::Bench;
+use super::bench::{Bench, Plan};
 use super::task::Task;
 use crate::Work;
+
+/// The fits that try templates, and those that give the unit its weights.
+const TRIAL: Plan = Plan { folds: 2, epochs: 2 };
+const FINAL: Plan = Plan { folds: 3, epochs: 4 };
+
+/// About how many held-out items the candidates are scored on.
+const CONTESTS: usize = 6000;
 
 /// One round: the items that it looks at, and the most templates that it adds.
 pub(super) type Round = (usize, usize);
@@ -42,9 +49,14 @@ impl<'a> Search<'a> {
                 bench = Bench::new(self.task, self.sheet, items);
             }
             bench.catch_up(&self.readings(), self.work);
-            let verdicts = bench.cross_validate(2, knob("SE", 2.0) as usize, self.stop, self.work).verdicts;
+            let verdicts = bench.cross_validate(TRIAL, self.stop, self.work).verdicts;
             errors.push(self.task.errors(&verdicts) as f64 / verdicts.len() as f64);
-            tracing::debug!(concept = &*self.task.examples.name, items = bench.len(), templates = self.templates.len(), error = errors[at]);
+            tracing::debug!(
+                concept = &*self.task.examples.name,
+                items = bench.len(),
+                templates = self.templates.len(),
+                error = errors[at]
+            );
             let gained = count > 0 && self.extend(&verdicts, count, &|_| true) > 0.0;
             if (self.stop)() || (!gained && bench.len() == self.task.objects.len()) {
                 break;
@@ -55,14 +67,15 @@ impl<'a> Search<'a> {
 
     /// Adds up to `count` templates that `admit` accepts. Returns their gain for each held-out mistake.
     pub fn extend(&mut self, verdicts: &[Verdict], count: usize, admit: &dyn Fn(&Conjunction) -> bool) -> f32 {
-        let mut contests = Contests::sample(&self.task.contests(verdicts), knob("S", 6000.0) as usize);
+        let mut contests = Contests::sample(&self.task.contests(verdicts), CONTESTS);
         let rows = self.task.rows.pick(contests.rows());
         for reading in &self.menu.readings {
             contests.add_reading(&self.sheet.keys(std::slice::from_ref(reading), &rows));
         }
         self.work.evaluations += (rows.len() * self.menu.readings.len()) as u64;
         let (losses, count) = (contests.expected_losses(), count.min(Wide::MAX_TEMPLATES - self.templates.len()));
-        let (gains, chosen): (Vec<f32>, Vec<_>) = contests.choose(self.menu, &self.templates, count, admit).into_iter().unzip();
+        let (gains, chosen): (Vec<f32>, Vec<_>) =
+            contests.choose(self.menu, &self.templates, count, admit).into_iter().unzip();
         self.templates.extend(chosen);
         gains.iter().sum::<f32>() / losses.max(1.0)
     }
@@ -71,7 +84,7 @@ impl<'a> Search<'a> {
     pub fn finish(self) -> Fitted {
         let (templates, mut bench) = (self.readings(), Bench::new(self.task, self.sheet, usize::MAX));
         bench.catch_up(&templates, self.work);
-        let folds = bench.cross_validate(knob("F", 4.0) as usize, knob("E", 4.0) as usize, self.stop, self.work);
+        let folds = bench.cross_validate(FINAL, self.stop, self.work);
         Fitted { templates, keys: bench.keys, weights: Weights::mean(&folds.fits), verdicts: folds.verdicts }
     }
 

@@ -60,7 +60,9 @@ impl<'w> Shelf<'w> {
         for &id in self.latest.values() {
             match sources.iter().find(|at| concept(at) == Some(id)) {
                 None => menu.offer_tree(all, &sources, arity, id),
-                Some(&at) if arity >= 2 && task.layout.chain.is_some() => menu.offer_between(all, at, &self.answers[&id]),
+                Some(&at) if arity >= 2 && task.layout.chain.is_some() => {
+                    menu.offer_between(all, at, &self.answers[&id])
+                }
                 Some(_) => {}
             }
         }

@@ -114,7 +114,12 @@ impl Order<'_> {
         things.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
     }
 
-    fn arrange(&self, structure: Structure, outputs: usize, mut runs: Vec<(&[ObjectId], Vec<u32>)>) -> (Problem, Tuples) {
+    fn arrange(
+        &self,
+        structure: Structure,
+        outputs: usize,
+        mut runs: Vec<(&[ObjectId], Vec<u32>)>,
+    ) -> (Problem, Tuples) {
         self.shuffle(&mut runs);
         let (objects, labels): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         let tree = structure == Structure::Tree;
@@ -138,7 +143,10 @@ fn singles(order: &Order, examples: &Examples) -> (Problem, Tuples) {
     order.shuffle(&mut items);
     let rows = items.into_iter().map(|(_, row)| row).collect_vec();
     let (groups, picked) = (groups(rows.chunks(BATCH).map(<[_]>::len), false), examples.pick(&rows));
-    (Problem { structure: Structure::Each, outputs: examples.values.len(), groups, labels: picked.labels }, picked.tuples)
+    (
+        Problem { structure: Structure::Each, outputs: examples.values.len(), groups, labels: picked.labels },
+        picked.tuples,
+    )
 }
 
 /// Each run of labelled objects in a chain is a sequence.

@@ -10,15 +10,17 @@ use itertools::Itertools;
 
 use super::{Conjunction, Menu};
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// Features are hashed into a table of this many bits.
 const TABLE_BITS: u32 = 16;
 
 /// How many candidates go on from the trial on some contests to the trial on all.
 const FINALISTS: usize = 128;
+
+/// What is added to a feature's curvature, to keep the weights of rare features small.
+const CAUTION: f32 = 1.0;
+
+/// The least gain, in nats, that is not put down to chance.
+const LEAST_GAIN: f32 = 5.0;
 
 /// How one held-out item went.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +48,6 @@ pub struct Contests {
     slopes: Vec<[f32; 2]>,
     /// Their sums for each feature. All are zero between trials.
     table: Vec<[f32; 2]>,
-    caution: f32,
 }
 
 impl Contests {
@@ -56,8 +57,8 @@ impl Contests {
         let chances = all.iter().map(|contest| losing(contest.margin / scale)).collect_vec();
         let rate = (size as f32 / chances.iter().sum::<f32>()).min(20.0);
         let (rows, outputs, odds, weights, symbols, slopes) = Default::default();
-        let caution = knob("L", 1.0) as f32;
-        let mut contests = Contests { rows, outputs, odds, weights, symbols, slopes, table: vec![[0.0; 2]; 1 << TABLE_BITS], caution };
+        let mut contests =
+            Contests { rows, outputs, odds, weights, symbols, slopes, table: vec![[0.0; 2]; 1 << TABLE_BITS] };
         let mut due = 0.0;
         for (contest, chance) in all.iter().zip(chances) {
             let share = (chance * rate).min(1.0);
@@ -100,7 +101,7 @@ impl Contests {
         admit: &dyn Fn(&Conjunction) -> bool,
     ) -> Vec<(f32, Conjunction)> {
         let near: BTreeSet<Conjunction> = known.iter().flat_map(|template| menu.neighbours(template)).collect();
-        let (all, least) = (self.odds.len(), knob("G", 3.0) as f32);
+        let all = self.odds.len();
         let by_gain = |a: &(f32, Conjunction), b: &(f32, Conjunction)| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1));
         let mut pool = near.into_iter().filter(|t| !known.contains(t) && admit(t)).map(|t| (0.0, t)).collect_vec();
         for (contests, kept) in [(all / 8, 4 * FINALISTS), (all / 3, FINALISTS), (all, FINALISTS)] {
@@ -109,11 +110,11 @@ impl Contests {
         }
         let mut chosen = Vec::new();
         // Gains mostly fall as templates are chosen, so only the best so far needs another trial.
-        while let Some((_, template)) = pool.pop_if(|best| best.0 >= least && chosen.len() < count) {
+        while let Some((_, template)) = pool.pop_if(|best| best.0 >= LEAST_GAIN && chosen.len() < count) {
             let (gain, changes) = self.trial(&template, all);
             if pool.last().is_some_and(|next| next.0 > gain) {
                 pool.insert(pool.partition_point(|other| other.0 < gain), (gain, template));
-            } else if gain >= least {
+            } else if gain >= LEAST_GAIN {
                 self.odds.iter_mut().zip(changes).for_each(|(odds, change)| *odds += change);
                 self.refresh();
                 chosen.push((gain, template));
@@ -137,8 +138,9 @@ impl Contests {
         }
         let (mut rise, mut bend, mut changes) = (0.0, f32::MIN_POSITIVE, Vec::with_capacity(count));
         for ([right, wrong], &[slope, curve]) in contests() {
-            let weight = |[slopes, curves]: [f32; 2], own: f32| (slopes - own) / (curves - curve + self.caution);
-            let change = if right == wrong { 0.0 } else { weight(self.table[right], slope) - weight(self.table[wrong], -slope) };
+            let weight = |[slopes, curves]: [f32; 2], own: f32| (slopes - own) / (curves - curve + CAUTION);
+            let change =
+                if right == wrong { 0.0 } else { weight(self.table[right], slope) - weight(self.table[wrong], -slope) };
             (rise, bend) = (rise + slope * change, bend + curve * change * change);
             changes.push(change);
         }

@@ -15,8 +15,6 @@ pub struct Menu {
     /// The readings, without repeats.
     pub readings: Vec<Reading>,
     radices: Vec<u64>,
-    /// What each reading reads, if it has a source.
-    kinds: Vec<Option<SourceKind>>,
 }
 
 impl Menu {
@@ -32,7 +30,8 @@ impl Menu {
                 SourceKind::Attribute(_, View::Suffix(_)) => 1,
                 SourceKind::Attribute(..) => 2,
             };
-            let linked = links.iter().filter(|_| reach > 0).map(|name| vec![step(Link::Fact(name.clone()), Way::Forward)]);
+            let linked =
+                links.iter().filter(|_| reach > 0).map(|name| vec![step(Link::Fact(name.clone()), Way::Forward)]);
             let paths = along(chain, reach.min(4usize.saturating_sub(arity.into()))).into_iter().chain(linked);
             self.add(all, paths.map(|path| Reading::At(Place { arg, path }, at)));
         }
@@ -58,7 +57,8 @@ impl Menu {
             matches!(kind, SourceKind::Answer(_) | SourceKind::Attribute(_, View::Whole | View::Lower))
         };
         for (arg, path) in iproduct!(0..arity, &paths[..if arity == 1 { 6 } else { 3 }]) {
-            let (own, place) = (Place { arg, path: Vec::new() }, Place { arg, path: path.iter().copied().cloned().collect() });
+            let (own, place) =
+                (Place { arg, path: Vec::new() }, Place { arg, path: path.iter().copied().cloned().collect() });
             self.add(all, sources.iter().filter(whole).map(|&at| Reading::At(place.clone(), at)));
             self.add(all, [Reading::Side(own.clone(), place.clone()), Reading::Offset(own, place)]);
         }
@@ -70,7 +70,6 @@ impl Menu {
         for reading in readings {
             if !self.readings.contains(&reading) {
                 self.radices.push(reading.radix(sources).into());
-                self.kinds.push(reading.source().map(|source| sources[usize::from(source)].kind.clone()));
                 self.readings.push(reading);
             }
         }
@@ -91,26 +90,10 @@ impl Menu {
             found.extend(similar.map(|new| with(&rest, new)));
             found.push(rest);
         }
-        let fits = |t: &Conjunction| t.iter().try_fold(1u64, |range, &at| range.checked_mul(self.radices[at])).is_some();
+        let fits =
+            |t: &Conjunction| t.iter().try_fold(1u64, |range, &at| range.checked_mul(self.radices[at])).is_some();
         found.retain(|template| template.len() <= Wide::MAX_READINGS && fits(template));
-        found.retain(|template| !iproduct!(template, template).any(|(&a, &b)| a != b && self.implies(a, b)));
         found
-    }
-
-    /// Whether one reading tells all that another does.
-    fn implies(&self, a: usize, b: usize) -> bool {
-        let tells = |a: View, b: View| match (a, b) {
-            (View::Prefix(a), View::Prefix(b)) | (View::Suffix(a), View::Suffix(b)) => a > b,
-            (View::Whole | View::Lower, View::Lower | View::Prefix(_) | View::Suffix(_)) => true,
-            _ => (a, b) == (View::Whole, View::Shape),
-        };
-        match (&self.readings[a], &self.readings[b], &self.kinds[a], &self.kinds[b]) {
-            (Reading::Offset(from, to), Reading::Side(same_from, same_to), ..) => (from, to) == (same_from, same_to),
-            (Reading::At(here, _), Reading::At(there, _), Some(SourceKind::Attribute(one, a)), Some(SourceKind::Attribute(other, b))) => {
-                tells(*a, *b) && one == other && here == there
-            }
-            _ => false,
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod learning;
 mod old_models;
+mod reading;
 mod tables;
 mod terminal;
 

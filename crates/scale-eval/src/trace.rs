@@ -14,6 +14,9 @@ use crate::wide::Weighing;
 /// The most bindings that are shown of those a count found.
 const COUNTED_SHOWN: usize = 12;
 
+/// The most bindings that are tried in search of a near miss.
+const MISSES_TRIED: usize = 1 << 16;
+
 /// A proof tree, flattened: the question comes first, and each step is followed by the deeper ones that support it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trace {
@@ -34,7 +37,8 @@ pub struct Step {
     pub args: Vec<ObjectId>,
     /// Whether it holds.
     pub holds: bool,
-    /// The witness of an ∃, which for a ∀ is the counterexample.
+    /// The witness of an ∃, which for a ∀ is the counterexample. Where a false answer is false for want of a witness, it
+    /// is the binding that comes nearest.
     pub witness: Vec<ObjectId>,
     /// What a compared sum comes to, unless it is unknown.
     pub total: Option<Number>,
@@ -65,13 +69,13 @@ impl TopDown<'_> {
             [] => Predicate::Concept(concept),
             _ => Predicate::Chosen(concept, self.answer(concept, scene, args)),
         };
-        let mut waiting = vec![(0, claim(predicate, args.to_vec()))];
+        let mut waiting = vec![(0, true, claim(predicate, args.to_vec()))];
         let mut tracer =
             Tracer { top_down: self, scene, explained: FxHashSet::default(), written_out: FxHashSet::default() };
         let mut steps = Vec::new();
-        while let Some((level, claim)) = waiting.pop() {
-            let (step, support) = tracer.step(claim, level, level < depth);
-            waiting.extend(support.into_iter().rev().map(|claim| (level + 1, claim)));
+        while let Some((level, wanted, claim)) = waiting.pop() {
+            let (step, support) = tracer.step(claim, level, wanted, level < depth);
+            waiting.extend(support.into_iter().rev().map(|claim| (level + 1, wanted && !step.holds, claim)));
             steps.push(step);
         }
         Trace { scene, steps }
@@ -91,14 +95,14 @@ struct Tracer<'t, 'a> {
 }
 
 impl Tracer<'_, '_> {
-    /// The step for a claim, and the claims that are to follow it.
-    fn step(&mut self, (feature, args): Claim, depth: usize, go_deeper: bool) -> (Step, Vec<Claim>) {
+    /// The step for a claim, and the claims that are to follow it. It is `wanted` if all above it are false.
+    fn step(&mut self, (feature, args): Claim, depth: usize, wanted: bool, go_deeper: bool) -> (Step, Vec<Claim>) {
         let holds = self.top_down.holds(&feature, self.scene, &args);
         let (witness, total, answer, weighing, omitted) = Default::default();
         let mut step = Step { depth, feature: feature.clone(), args, holds, witness, total, answer, weighing, omitted };
         let support = match &feature {
             Feature::Holds(atom) => self.atom(atom, &mut step, go_deeper),
-            Feature::Exists(quantified) => self.exists(quantified, &mut step),
+            Feature::Exists(quantified) => self.exists(quantified, &mut step, wanted),
             Feature::Compare(sum, ..) => {
                 step.total = self.top_down.sum(sum, self.scene, &step.args);
                 sum.iter().flat_map(|(_, quantity)| self.quantity(quantity, &mut step)).collect()
@@ -174,8 +178,9 @@ impl Tracer<'_, '_> {
     }
 
     /// The witness's own claim; or, of an invented concept, the inputs, since rules write those out in its place.
-    fn exists(&mut self, quantified: &Quantified, step: &mut Step) -> Vec<Claim> {
-        let Some(witness) = self.top_down.witnesses(quantified, self.scene, &step.args, 1).pop() else {
+    fn exists(&mut self, quantified: &Quantified, step: &mut Step, wanted: bool) -> Vec<Claim> {
+        let witness = self.top_down.witnesses(quantified, self.scene, &step.args, 1).pop();
+        let Some(witness) = witness.or_else(|| wanted.then(|| self.near_miss(quantified, &step.args)).flatten()) else {
             return Vec::new();
         };
         let (body, args) = (quantified.opened(step.args.len()), [&step.args[..], &witness].concat());
@@ -190,6 +195,27 @@ impl Tracer<'_, '_> {
             }
             _ => vec![(body, args)],
         }
+    }
+
+    /// The first binding that meets the most of what the body requires, if any meets something that others do not.
+    fn near_miss(&mut self, quantified: &Quantified, args: &[ObjectId]) -> Option<Vec<ObjectId>> {
+        let Feature::Holds(atom @ Atom { predicate: Predicate::Concept(id), .. }) = &quantified.body else {
+            return None;
+        };
+        let (world, scene) = (self.top_down.world, self.scene);
+        let Definition::Unit(unit) = &self.top_down.network[*id].definition else { return None };
+        let members = |domain| self.top_down.members(domain, scene, None).collect_vec();
+        let domains = quantified.locals.iter().map(members).collect_vec();
+        domains
+            .iter()
+            .try_fold(1usize, |ways, some| ways.checked_mul(some.len()).filter(|&all| all <= MISSES_TRIED))?;
+        let scored = domains.into_iter().multi_cartesian_product().filter_map(|locals| {
+            let inner = Binding { scene, args, locals: &locals }.fill(world, atom)?;
+            let required = unit.required(quantified.sign);
+            Some((required.filter(|&(part, sign)| self.top_down.holds(part, scene, &inner) == sign).count(), locals))
+        });
+        let (best, worst) = scored.minmax_by_key(|(met, _)| Reverse(*met)).into_option()?;
+        (best.0 > worst.0).then_some(best.1)
     }
 
     fn quantity(&mut self, quantity: &Quantity, step: &mut Step) -> Vec<Claim> {

@@ -7,12 +7,15 @@ use scale_core::{Concept, ConceptId, Network, Status};
 use crate::layers::{edges, layers};
 use crate::{rule_text, safe};
 
-const CHARACTER: f64 = 7.3;
-const NODE_HEIGHT: f64 = 22.0;
-const ROW: f64 = 30.0;
-const GAP: f64 = 36.0;
+// Sizes in the drawing, in pixels.
+const WIDTH: f64 = 960.0;
 const MARGIN: f64 = 14.0;
-const LONGEST_LABEL: usize = 28;
+const CHARACTER: f64 = 7.3;
+const NODE_HEIGHT: f64 = 20.0;
+const NODE_GAP: f64 = 8.0;
+const LAYER_GAP: f64 = 26.0;
+
+const LONGEST_LABEL: usize = 40;
 
 /// The given concepts as a Graphviz digraph, with an arrow from each to those that use it.
 pub fn dot(network: &Network, concepts: &[ConceptId]) -> String {
@@ -40,7 +43,7 @@ fn fill(concept: &Concept) -> &'static str {
     }
 }
 
-/// A node's left edge, middle height and width.
+/// A node's middle, top and width.
 #[derive(Clone, Copy, Default)]
 struct Frame {
     x: f64,
@@ -48,27 +51,37 @@ struct Frame {
     width: f64,
 }
 
-/// The given concepts drawn in layers, from those that read only the data on the left to the deepest on the right.
+/// The frame of each concept, by its number, and the height of them all. A long layer takes several rows.
+fn frames(network: &Network, layers: &[Vec<ConceptId>]) -> (Vec<Frame>, f64) {
+    let (mut frames, mut y) = (vec![Frame::default(); network.concepts.len()], MARGIN);
+    let width = |id: &ConceptId| (label(&network[*id]).chars().count() as f64 * CHARACTER + 10.0).round();
+    let room = |row: &[ConceptId]| WIDTH - row.iter().map(width).sum::<f64>();
+    for layer in layers.iter().rev() {
+        let rows =
+            |count: usize| (0..count).map(move |row| layer.iter().copied().skip(row).step_by(count).collect_vec());
+        let fits = |row: Vec<ConceptId>| room(&row) >= NODE_GAP * (row.len() + 1) as f64;
+        for row in rows((1..layer.len()).find(|&count| rows(count).all(fits)).unwrap_or(layer.len())) {
+            let (gap, mut x) = (room(&row) / (row.len() + 1) as f64, 0.0);
+            for id in &row {
+                frames[id.index()] = Frame { x: (x + gap + width(id) / 2.0).round(), y, width: width(id) };
+                x += gap + width(id);
+            }
+            y += NODE_HEIGHT + NODE_GAP;
+        }
+        y += LAYER_GAP - NODE_GAP;
+    }
+    (frames, (y - LAYER_GAP).max(0.0) + MARGIN)
+}
+
+/// The given concepts drawn in layers, from those that read only the data at the bottom to the deepest at the top.
 pub fn svg(network: &Network, concepts: &[ConceptId]) -> String {
     let layers = layers(network, concepts);
-    let height = layers.iter().map(Vec::len).max().unwrap_or(0) as f64 * ROW + 2.0 * MARGIN;
-    let (mut frames, mut x) = (vec![Frame::default(); network.concepts.len()], MARGIN);
-    for layer in &layers {
-        let longest = layer.iter().map(|&id| label(&network[id]).chars().count()).max().unwrap_or(0);
-        let width = (longest as f64 * CHARACTER + 12.0).round();
-        let row = ((height - 2.0 * MARGIN) / layer.len() as f64).min(2.0 * ROW);
-        for (at, id) in layer.iter().enumerate() {
-            let y = (height / 2.0 + row * (at as f64 - (layer.len() - 1) as f64 / 2.0)).round();
-            frames[id.index()] = Frame { x, y, width };
-        }
-        x += width + GAP;
-    }
-    let width = (x - GAP).max(MARGIN) + MARGIN;
+    let ((frames, height), width) = (frames(network, &layers), WIDTH);
     let drawing = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height)
             role="img" aria-label="Concepts in layers" font-family="monospace" font-size="12" text-anchor="middle" {
             rect width="100%" height="100%" fill="#ffffff" {}
-            g fill="none" stroke="#5b7aa0" stroke-opacity="0.4" {
+            g fill="none" stroke="#5b7aa0" stroke-opacity="0.3" {
                 @for (used, user) in edges(network, concepts) { (link(frames[used.index()], frames[user.index()])) }
             }
             @for &id in layers.iter().flatten() { (node(network, id, frames[id.index()])) }
@@ -86,9 +99,9 @@ fn label(concept: &Concept) -> String {
 }
 
 fn link(from: Frame, to: Frame) -> Markup {
-    let start = from.x + from.width;
-    let middle = start.midpoint(to.x);
-    html! { path d=(format!("M{start} {0}C{middle} {0} {middle} {1} {2} {1}", from.y, to.y, to.x)) {} }
+    let end = to.y + NODE_HEIGHT;
+    let middle = from.y.midpoint(end);
+    html! { path d=(format!("M{0} {1}C{0} {middle} {2} {middle} {2} {end}", from.x, from.y, to.x)) {} }
 }
 
 fn node(network: &Network, id: ConceptId, Frame { x, y, width }: Frame) -> Markup {
@@ -96,9 +109,9 @@ fn node(network: &Network, id: ConceptId, Frame { x, y, width }: Frame) -> Marku
     html! {
         g {
             title { (rule_text(network, id)) }
-            rect x=(x) y=(y - NODE_HEIGHT / 2.0) width=(width) height=(NODE_HEIGHT) rx="5" fill=(fill(concept))
+            rect x=(x - width / 2.0) y=(y) width=(width) height=(NODE_HEIGHT) rx="5" fill=(fill(concept))
                 stroke="#5b7aa0" stroke-dasharray=[concept.invented.then_some("3 2")] {}
-            text x=(x + width / 2.0) y=(y + 4.0) fill="#1b2430" { (label(concept)) }
+            text x=(x) y=(y + 14.0) fill="#1b2430" { (label(concept)) }
         }
     }
 }

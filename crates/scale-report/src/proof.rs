@@ -95,9 +95,10 @@ impl Line<'_> {
     /// The witnesses and values behind the statement, where it does not give them itself.
     fn evidence(&self) -> Vec<(String, Option<Value>)> {
         let Step { feature, holds, args, witness, total, answer, .. } = self.step;
-        let bound = |(at, &object)| (variable(args.len() + at), Some(self.world.name(object)));
+        let nearest = if *holds { "" } else { "the nearest " };
+        let bound = |(at, &object)| (format!("{nearest}{}", variable(args.len() + at)), Some(self.world.name(object)));
         let read = feature.properties().into_iter().filter(|property| !matches!(property, Property::Identity(_)));
-        let read = read.unique().map(|property| (self.scope().property(property), self.value(property)));
+        let read = read.unique().map(|property| (self.scope().property(property), self.value(property))).sorted();
         match (feature, answer) {
             (Feature::Is(..) | Feature::Unknown(_), _) if *holds => Vec::new(),
             (Feature::Is(property, Value::Boolean(true)), _) if self.value(property) == Some(false.into()) => {

@@ -21,12 +21,20 @@ impl Scope<'_> {
     /// "for at least 2 square B: …"
     fn counted(&self, quantity: &Quantity, comparison: Comparison, bound: i64) -> Option<Phrase> {
         let range = self.range(quantity)?;
-        let (holds, fails) = match comparison {
-            Comparison::AtLeast => ("at least", "fewer than"),
-            Comparison::AtMost => ("at most", "more than"),
-            Comparison::Equal => ("exactly", "other than"),
+        let every = match quantity {
+            Quantity::Mappings { arity, among, .. } => (1..=among.len() as i64).rev().take((*arity).into()).product(),
+            _ => i64::MAX,
         };
-        Some(Phrase::quantified(format!("for {holds} {bound} {range}"), format!("for {fails} {bound} {range}")))
+        let both = |holds, fails| (format!("for {holds} {bound}"), format!("for {fails} {bound}"));
+        let (holds, fails) = match (comparison, bound) {
+            (Comparison::AtLeast, 1) => ("for some".into(), "for no".into()),
+            (Comparison::AtMost | Comparison::Equal, 0) => ("for no".into(), "for some".into()),
+            (Comparison::AtLeast | Comparison::Equal, _) if bound == every => ("for all".into(), "not for all".into()),
+            (Comparison::AtLeast, _) => both("at least", "fewer than"),
+            (Comparison::AtMost, _) => both("at most", "more than"),
+            (Comparison::Equal, _) => both("exactly", "other than"),
+        };
+        Some(Phrase::quantified(format!("{holds} {range}"), format!("{fails} {range}")))
     }
 
     /// What a count runs over, and what it asks.
@@ -40,7 +48,8 @@ impl Scope<'_> {
                 let among = among.iter().map(|&var| self.var(var)).join(",");
                 let (mut scope, args) = self.fresh(usize::from(*arity));
                 scope.args = args;
-                Some(format!("({}) among {among}: {}", scope.args.join(","), scope.feature(body).text()))
+                let variables = if *arity == 1 { scope.args.concat() } else { format!("({})", scope.args.join(",")) };
+                Some(format!("{variables} among {among}: {}", scope.feature(body).text()))
             }
             _ => None,
         }

@@ -67,7 +67,7 @@ fn features_read_as_people_write_them() {
             false,
             "for fewer than 2 square C: near(A,C)",
         ),
-        (Feature::Compare(vec![(1, pairs)], Equal, 2.into()), true, "for exactly 2 (C,D) among A,B: same(C,D)"),
+        (Feature::Compare(vec![(1, pairs)], Equal, 2.into()), true, "for all (C,D) among A,B: same(C,D)"),
         (Feature::Is(attribute(0, "petal length"), "B".into()), false, r#"A."petal length" ≠ "B""#),
         (Feature::Is(attribute(0, "code"), "12".into()), true, r#"A.code = "12""#),
         (Feature::Is(Property::Scene("holiday".into()), true.into()), false, "not scene.holiday"),
@@ -160,6 +160,7 @@ fn proofs_give_witnesses_counterexamples_paths_and_values() {
     let traces = [
         trace("grandmother", &[0, 2], 9),
         trace("grandmother", &[1, 0], 1),
+        trace("grandmother", &[0, 0], 9),
         trace("only_sons", &[1], 9),
         trace("old_ancestor", &[0, 2], 9),
         trace("old_ancestor", &[1, 2], 9),
@@ -173,6 +174,9 @@ grandmother(ann,cat) is true
    └─ parent(bob,cat)
 grandmother(bob,ann) is false
 └─ male(bob)   # more beneath
+grandmother(ann,ann) is false
+└─ for no C: parent(ann,C) and parent(C,ann)   # the nearest C is bob
+   └─ not parent(bob,ann)
 only_sons(bob) is false
 └─ for some B: parent(bob,B) and not male(B)   # B is cat
    ├─ parent(bob,cat)

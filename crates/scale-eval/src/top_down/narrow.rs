@@ -18,7 +18,7 @@ const MAX_DEPTH: u8 = 16;
 const SMALL_SCENE: usize = 16;
 
 /// Sorted objects, or `None` for any at all.
-pub(super) type Candidates = Option<Objects>;
+pub(crate) type Candidates = Option<Objects>;
 
 type Places = SmallVec<[Candidates; 4]>;
 

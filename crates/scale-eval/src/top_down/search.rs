@@ -109,7 +109,7 @@ impl TopDown<'_> {
 
 impl<'a> TopDown<'a> {
     /// The candidates that are in a domain.
-    fn members(
+    pub(crate) fn members(
         &self,
         domain: &Domain,
         scene: SceneId,

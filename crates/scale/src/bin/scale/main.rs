@@ -1,6 +1,7 @@
 //! The `scale` program. Each subcommand is one module with its `Args` and a `run`.
 
 mod completions;
+mod data;
 mod explain;
 mod grid;
 mod input;
@@ -60,6 +61,7 @@ enum Command {
     Show(show::Args),
     Explain(explain::Args),
     Query(query::Args),
+    Data(data::Args),
     Why(why::Args),
     Completions(completions::Args),
 }
@@ -76,6 +78,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
         Command::Explain(args) => explain::run(args, &common),
         Command::Query(args) => query::run(args, &common),
         Command::Show(args) => show::run(args, &common),
+        Command::Data(args) => data::run(args, &common),
         Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),
     }

@@ -20,6 +20,7 @@
 //! assert_eq!((rule.inputs.len(), search.errors(&rule)), (2, 0));
 //! ```
 
+mod bindings;
 mod cell;
 mod conditional;
 mod cover;
@@ -27,7 +28,9 @@ mod detection;
 mod facts;
 mod grow;
 mod length;
+mod link;
 mod mappings;
+mod patterns;
 mod pool;
 mod rules;
 mod scale;
@@ -36,16 +39,21 @@ mod search;
 mod sketch;
 mod vocabulary;
 pub mod wide;
+mod witness;
 
+pub use bindings::{Bindings, Hits};
 pub use cell::{Cell, Split};
 pub use detection::{Detection, Detector};
 pub use facts::{Fact, Kind};
 pub use grow::Literal;
 pub use length::{Entropy, Length, Prices, log2_choose};
+pub use link::{Link, Slot, Sort};
 pub use mappings::Signature;
+pub use patterns::Patterns;
 pub use pool::{Candidate, Pool, Proposal};
 pub use scale::{Cut, Scale};
 pub use screen::Screen;
 pub use search::Search;
 pub use sketch::Sketch;
 pub use vocabulary::{Level, Vocabulary};
+pub use witness::{Conjunction, Witnesses};

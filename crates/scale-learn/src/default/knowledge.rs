@@ -10,6 +10,8 @@ use scale_select::{Fact, Kind, Level, Signature};
 
 use super::catalogue::Catalogue;
 
+use super::relational::Links;
+
 /// Inventions with more arguments than this serve only the concept that they were made for.
 const SHARED_ARITY: usize = 3;
 
@@ -31,6 +33,7 @@ pub struct Knowledge<'w> {
     pub catalogue: Option<Catalogue>,
     pub facts: Vec<Fact<'w>>,
     pub kinds: Vec<Kind>,
+    pub links: Links<'w>,
     /// Every offer so far, in order. Each target remembers how far it has read.
     pub offers: Vec<Offer>,
     /// Each concept's place in `offers`.
@@ -51,6 +54,7 @@ impl<'w> Knowledge<'w> {
             catalogue: None,
             facts: Fact::all(world),
             kinds: Kind::all(world),
+            links: Links::default(),
             offers: Vec::new(),
             offered: FxHashMap::default(),
             users: vec![Vec::new(); network.concepts.len()],

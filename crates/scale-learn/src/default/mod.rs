@@ -11,6 +11,7 @@ mod knowledge;
 mod lessons;
 mod naming;
 mod noise;
+mod relational;
 mod schedule;
 mod target;
 mod tighten;

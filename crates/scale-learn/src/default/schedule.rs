@@ -16,6 +16,7 @@ use super::draft::Draft;
 use super::knowledge::Knowledge;
 use super::lessons::Lessons;
 use super::noise::Noise;
+use super::relational::Links;
 use super::target::{Effort, Stage, Target};
 use super::{DefaultRecipe, diagnose, tighten};
 use crate::{Control, Outcome};
@@ -115,6 +116,9 @@ impl<'d> Run<'d> {
         if !due.is_empty() {
             debug!(?effort, concepts = due.len(), "searching");
             self.knowledge.stock(effort.level());
+            if effort >= Effort::Relational {
+                Links::update(&mut self.knowledge, self.control, self.started);
+            }
             let Run { knowledge, targets, noise, control, started, .. } = self;
             each(targets, &due).for_each(|target| {
                 if !control.expired(*started) {

@@ -13,6 +13,7 @@ use super::draft::{Draft, Inventions};
 use super::invent;
 use super::knowledge::Knowledge;
 use super::noise::Noise;
+use super::relational::Scope;
 use crate::Work;
 
 /// How hard to look for a definition. Each effort includes those before it.
@@ -26,10 +27,15 @@ pub enum Effort {
     Tolerant,
     /// All features, and invented parts of a disjunction.
     Inventive,
+    /// Those, closures, and invented conjunctions under a quantifier whose variables come from one join.
+    Relational,
+    /// The same with up to three joins.
+    Chained,
 }
 
 impl Effort {
-    pub const ALL: [Effort; 4] = [Effort::Direct, Effort::Quantified, Effort::Tolerant, Effort::Inventive];
+    pub const ALL: [Effort; 6] =
+        [Effort::Direct, Effort::Quantified, Effort::Tolerant, Effort::Inventive, Effort::Relational, Effort::Chained];
 
     pub fn level(self) -> Level {
         match self {
@@ -80,6 +86,8 @@ pub struct Target<'d> {
     pub polished: bool,
     /// Whether the current search wants only what fits every example.
     exact_only: bool,
+    /// Whether it is the first to invent parts of a disjunction from the pool as it now is.
+    wants_parts: bool,
     /// For each effort, the number of offers when it was last made.
     searched: [Option<usize>; Effort::ALL.len()],
 }
@@ -109,6 +117,7 @@ impl<'d> Target<'d> {
             lookalikes: None,
             polished: false,
             exact_only: false,
+            wants_parts: false,
             searched: [None; Effort::ALL.len()],
         }
     }
@@ -144,6 +153,7 @@ impl<'d> Target<'d> {
         let repeated = self.searched[effort as usize].is_some()
             && effort < Effort::Inventive
             && self.pool.candidates.len() == before;
+        self.wants_parts = effort >= Effort::Inventive && self.is_due(knowledge, Effort::Inventive);
         let made = if effort == Effort::Quantified && !self.exact_only { Effort::Tolerant } else { effort };
         self.searched[..=made as usize].fill(Some(knowledge.offers.len()));
         if repeated {
@@ -204,8 +214,12 @@ impl<'d> Target<'d> {
         } else {
             improve(&search, &mut best)
         }
-        if effort >= Effort::Inventive && !best.is_exact_within(4) {
+        if self.wants_parts && !best.is_exact_within(4) {
             invent::disjunctions(&search, &self.vocabulary.domains, &mut self.inventions, &mut best);
+        }
+        if effort >= Effort::Relational && !best.is_exact_within(3) {
+            let scope = Scope::new(knowledge, self.id, self.frame.tuples(), self.prices);
+            scope.improve(&search, effort == Effort::Chained, &mut self.inventions, &mut best);
         }
         self.work.hypotheses += best.tried;
         self.work.evaluations += search.scored();

@@ -31,4 +31,4 @@ pub use error::Error;
 pub use format::{Dataset, DateOrder, DecimalMark, FORMATS, Form, Format, Prediction, Purpose, Request, TableOptions};
 pub use model_file::ModelFile;
 pub use output::write_atomically;
-pub use schema::Schema;
+pub use schema::{Schema, attributes_read};

@@ -72,16 +72,25 @@ pub(crate) fn in_days(attribute: &str) -> Name {
     format!("{attribute}_in_days").into()
 }
 
+/// The attributes of objects that the small units of a network read.
+pub fn attributes_read(network: &Network) -> BTreeSet<&Name> {
+    let mut read = BTreeSet::new();
+    for feature in network.concepts.iter().flat_map(|concept| concept.definition.features()) {
+        feature.walk(&mut |feature| {
+            for property in feature.properties() {
+                if let Property::Attribute(_, name) = property {
+                    read.insert(name);
+                }
+            }
+        });
+    }
+    read
+}
+
 impl Schema {
     /// Records which columns of a lone table the network reads, so that later tables may lack the others.
     pub fn fit(&mut self, network: &Network) {
-        let mut read = BTreeSet::new();
-        for feature in network.concepts.iter().flat_map(|concept| concept.definition.features()) {
-            feature.walk(&mut |feature| {
-                let name = |property| if let &Property::Attribute(_, ref name) = property { Some(name) } else { None };
-                read.extend(feature.properties().into_iter().filter_map(name));
-            });
-        }
+        let read = attributes_read(network);
         let any_wide = network.concepts.iter().any(|concept| concept.definition.wide().is_some());
         for (name, role) in self.tables.iter_mut().filter(|table| table.name.is_empty()).flat_map(|t| &mut t.columns) {
             if let Role::Attribute { needed, .. } = role {

@@ -10,6 +10,9 @@ use crate::Error;
 
 pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text: save the file as UTF-8";
 
+/// The most bytes of a file that is read whole.
+const MAX_TEXT: usize = 1 << 29;
+
 /// Whether a path stands for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -27,7 +30,10 @@ pub fn open(path: &Path) -> Result<impl Read + Send + Sync + use<>, Error> {
 /// The whole text of a file, or of standard input for `-`.
 pub fn read(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    open(path)?.read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+    open(path)?.take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+    if bytes.len() > MAX_TEXT {
+        return Err(Error::in_file(path, format!("is larger than the limit of {} MiB", MAX_TEXT >> 20)));
+    }
     decode(&bytes, path, 1).map(str::to_owned)
 }
 

@@ -21,6 +21,13 @@ pub fn declare(sheets: &mut [Sheet], request: &Request, notes: &mut Vec<String>)
             return Err(sheets[sheet].error(format!("column {column:?} is given two roles")));
         }
         said.push(((sheet, field), role.clone()));
+        if let Field { remembered: true, role: Some(Role::Attribute { needed: true, .. }), .. } =
+            sheets[sheet].fields[field]
+        {
+            return Err(
+                sheets[sheet].error(format!("column {column:?} must stay an attribute, as the old model reads it"))
+            );
+        }
         let field = &mut sheets[sheet].fields[field];
         if !(field.is_target() && role.is_target()) {
             (field.role, field.remembered) = (Some(role), false);

@@ -123,14 +123,14 @@ impl Sheet {
                 unnamed.map(|at| format!("{}: ignoring column {}, which has no name", file.path.display(), at + 1)),
             );
             let (source, points) = (file.number, file.layout.separator == b',');
-            let batch = || vec![StringRecord::new(); BATCH.div_ceil(file.layout.header.len()).max(16)];
-            let (mut current, mut next, mut count) = (batch(), batch(), 0);
+            let size = BATCH.div_ceil(file.layout.header.len()).max(16);
+            let (mut current, mut next, mut count) = (Vec::<StringRecord>::new(), Vec::new(), 0);
             let mut rows = file.rows();
             loop {
                 let gather = |field: &mut &mut Field| {
                     current[..count].iter().for_each(|row| field.cells.push(clean(&row[field.places[at]]), points));
                 };
-                let parse = || fill(&mut rows, &mut next, source, &mut self.origins);
+                let parse = || fill(&mut rows, &mut next, size, |line| self.origins.push(Origin { source, line }));
                 count = rayon::join(parse, || wanted.par_iter_mut().for_each(gather)).0?;
                 if count == 0 {
                     break;
@@ -201,11 +201,12 @@ impl Sheet {
     }
 }
 
-/// Reads rows into `batch`, and counts them.
-fn fill(rows: &mut Rows, batch: &mut [StringRecord], source: u32, origins: &mut Vec<Origin>) -> Result<usize, Error> {
-    for (count, row) in batch.iter_mut().enumerate() {
-        let Some(line) = rows.next(row)? else { return Ok(count) };
-        origins.push(Origin { source, line });
+/// Reads up to `size` rows into the start of `batch`, whose buffers are reused, and counts them.
+fn fill(rows: &mut Rows, batch: &mut Vec<StringRecord>, size: usize, mut at_line: impl FnMut(u32)) -> Result<usize, Error> {
+    for count in 0..size {
+        batch.resize_with(batch.len().max(count + 1), StringRecord::new);
+        let Some(line) = rows.next(&mut batch[count])? else { return Ok(count) };
+        at_line(line);
     }
-    Ok(batch.len())
+    Ok(size)
 }

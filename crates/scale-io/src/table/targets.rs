@@ -14,7 +14,12 @@ use crate::{DecimalMark, Error, Purpose, Schema};
 const MAX_NUMBERS: usize = 30;
 const MAX_WORDS: usize = 1000;
 
-pub fn interpret(sheet: &mut Sheet, purpose: Purpose, schema: &mut Schema) -> Result<(), Error> {
+pub fn interpret(
+    sheet: &mut Sheet,
+    purpose: Purpose,
+    schema: &mut Schema,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
     for at in 0..sheet.fields.len() {
         let field = &sheet.fields[at];
         let Some(Role::Target { concept, mut values }) = field.role.clone() else { continue };
@@ -28,6 +33,14 @@ pub fn interpret(sheet: &mut Sheet, purpose: Purpose, schema: &mut Schema) -> Re
             }
         }
         let labels = labels(sheet, field, &values)?;
+        let mut unlabelled = labels.1.iter().positions(|&label| label == Examples::UNLABELLED);
+        if let Some(row) = unlabelled.next().filter(|_| purpose.needs_labels() && field.is_present()) {
+            let (place, count) = (sheet.locate(row), 1 + unlabelled.count());
+            notes.push(format!(
+                "{place}: a row without a value for {:?} is no example of it ({count} in all)",
+                field.name
+            ));
+        }
         let field = &mut sheet.fields[at];
         (field.role, field.labels, field.cells) = (Some(Role::Target { concept, values }), labels, Default::default());
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
 use scale::Model;
 use scale_io::{Dataset, DateOrder, DecimalMark, FORMATS, Format, Purpose, Request, TableOptions};
 
@@ -37,7 +38,14 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 impl Reading {
     /// Reads data the way that the model's training data was read.
     pub fn read(&self, paths: &[PathBuf], model: &Model, purpose: Purpose) -> anyhow::Result<Dataset> {
-        self.fulfil(Request { schema: model.schema().clone(), ..Request::new(paths, purpose) })
+        let dataset = self.fulfil(Request { schema: model.schema().clone(), ..Request::new(paths, purpose) })?;
+        let mut absent = scale_io::attributes_read(model.network());
+        absent.retain(|&name| !dataset.data.world.attributes().contains_key(name));
+        if !absent.is_empty() {
+            let names = absent.iter().take(10).map(|name| format!("{name:?}")).join(", ");
+            terminal::note(format!("the model reads {names}, which no object has here: every test of it is false"));
+        }
+        Ok(dataset)
     }
 
     /// Reads data, and says aloud what the reader inferred.

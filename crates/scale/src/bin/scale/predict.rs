@@ -1,12 +1,13 @@
 //! `scale predict`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use scale::{Model, Prediction};
 use scale_core::MAX_ARITY;
-use scale_io::{Dataset, Purpose};
+use scale_io::{Dataset, Form, Purpose};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
@@ -57,12 +58,21 @@ pub fn run(args: Args, common: &Common) -> anyhow::Result<()> {
         predictions.iter().try_for_each(|prediction| write_line(&mut text, &model, &dataset, prediction)).map(|()| text)
     };
     terminal::print(|out| match dataset.form.as_ref().filter(|_| !common.json) {
+        Some(form) if io::stdout().is_terminal() => show_form(&**form, &predictions, out),
         Some(form) => form.fill(&predictions, out),
         None => predictions.chunks(LINES * rayon::current_num_threads()).try_for_each(|batch| {
             let texts: Vec<_> = batch.par_chunks(LINES).map(lines).collect();
             texts.into_iter().try_for_each(|text| out.write_all(&text?))
         }),
     })
+}
+
+/// A file gets the cells as they are, but a terminal would obey some of them.
+fn show_form(form: &dyn Form, predictions: &[Prediction], out: &mut dyn Write) -> io::Result<()> {
+    let mut filled = Vec::new();
+    form.fill(predictions, &mut filled)?;
+    let text = String::from_utf8_lossy(&filled);
+    text.lines().try_for_each(|line| writeln!(out, "{}", line.split('\t').map(scale_report::safe).format("\t")))
 }
 
 fn write_json(out: &mut Vec<u8>, model: &Model, dataset: &Dataset, prediction: &Prediction) -> io::Result<()> {

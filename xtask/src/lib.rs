@@ -5,6 +5,7 @@
 
 pub mod compare;
 pub mod experiments;
+pub mod fuzz;
 pub mod options;
 pub mod overview;
 pub mod regress;

@@ -17,11 +17,14 @@ enum Task {
     },
     /// Rerun each domain small, and fail if a figure is worse than the recorded one.
     Regress(regress::Args),
+    /// Feed mutated files to the parsers and the model loader, under a cap on memory.
+    Fuzz(xtask::fuzz::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Experiment { experiment, options } => experiment.run(&options),
         Task::Regress(args) => regress::run(&args),
+        Task::Fuzz(args) => xtask::fuzz::run(&args),
     }
 }

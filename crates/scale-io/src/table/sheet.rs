@@ -202,7 +202,12 @@ impl Sheet {
 }
 
 /// Reads up to `size` rows into the start of `batch`, whose buffers are reused, and counts them.
-fn fill(rows: &mut Rows, batch: &mut Vec<StringRecord>, size: usize, mut at_line: impl FnMut(u32)) -> Result<usize, Error> {
+fn fill(
+    rows: &mut Rows,
+    batch: &mut Vec<StringRecord>,
+    size: usize,
+    mut at_line: impl FnMut(u32),
+) -> Result<usize, Error> {
     for count in 0..size {
         batch.resize_with(batch.len().max(count + 1), StringRecord::new);
         let Some(line) = rows.next(&mut batch[count])? else { return Ok(count) };

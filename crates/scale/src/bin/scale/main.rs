@@ -70,7 +70,10 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
     let level = [Level::WARN, Level::INFO, Level::DEBUG].get(usize::from(common.verbose)).unwrap_or(&Level::TRACE);
     let timer = tracing_subscriber::fmt::time::uptime();
     tracing_subscriber::fmt().with_max_level(*level).with_timer(timer).with_writer(std::io::stderr).init();
-    rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).use_current_thread().build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(common.threads.map_or(0, usize::from))
+        .use_current_thread()
+        .build_global()?;
     match command {
         Command::Learn(args) => learn::run(args, &common),
         Command::Predict(args) => predict::run(args, &common),

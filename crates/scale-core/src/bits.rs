@@ -32,6 +32,7 @@ impl Bits {
     }
 
     /// The first `len` bits of `words`, lowest bit first.
+    #[inline]
     pub fn from_words(mut words: Vec<u64>, len: usize) -> Bits {
         words.resize(len.div_ceil(64), 0);
         if let Some(last) = words.last_mut().filter(|_| !len.is_multiple_of(64)) {
@@ -62,16 +63,19 @@ impl Bits {
     }
 
     /// The number of rows, true or false.
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
     /// Whether there are no rows at all.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     /// The bits, 64 rows a word.
+    #[inline]
     pub fn words(&self) -> &[u64] {
         &self.words
     }

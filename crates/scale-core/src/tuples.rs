@@ -23,11 +23,13 @@ impl Tuples {
     }
 
     /// The number of variables.
+    #[inline]
     pub fn arity(&self) -> usize {
         self.places.len()
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.scenes.len()
     }

@@ -85,6 +85,11 @@ impl<'w> Evaluator<'w> {
         self.context(network).confined(feature, sign)
     }
 
+    /// Whether quantifying over a feature would take time cubic in the size of a scene.
+    pub fn is_dense(&self, network: &Network, feature: &Feature) -> bool {
+        self.context(network).is_dense(feature)
+    }
+
     /// Drops what was computed from the concepts that are `stale`: those changed, and all that rest on them.
     pub fn forget(&mut self, stale: &dyn Fn(ConceptId) -> bool) {
         self.tables.forget(stale);

@@ -80,6 +80,15 @@ impl Context<'_> {
         dear && !frame.cache.contains_key(feature) && !self.is_uniform(feature) && !self.has_table(frame, feature)
     }
 
+    /// Whether a concept's atom quantifies for each pair of objects, with nothing to rule most pairs out first.
+    pub fn is_dense(self, feature: &Feature) -> bool {
+        let dense = |feature: &Feature| {
+            let open = self.confined(feature, true) == 0 && self.guards(feature).is_empty();
+            is_quantifier(feature) && feature.args().count_ones() >= 2 && open && !self.is_uniform(feature)
+        };
+        self.unit_of(feature).is_some_and(|(unit, _)| matches!(unit.inputs.as_slice(), [only] if dense(&only.feature)))
+    }
+
     /// The arguments that can be found through facts whenever a feature equals `sign`.
     pub fn confined(self, feature: &Feature, sign: bool) -> u64 {
         match feature {

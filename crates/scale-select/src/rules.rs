@@ -109,7 +109,10 @@ impl Search<'_> {
                 let (only_first, only_second) = (inside.split.less(both), singles[second].less(both));
                 let neither = within.split.less(inside.split).less(only_second);
                 let gain = self.bits(within.split)
-                    - [both, only_first, only_second, neither].map(|s| self.bits(s)).iter().sum::<f64>();
+                    - self.bits(both)
+                    - self.bits(only_first)
+                    - self.bits(only_second)
+                    - self.bits(neither);
                 best = if gain > best.0 { (gain, Some((first, second))) } else { best };
             }
         }

@@ -14,8 +14,10 @@ use super::knowledge::{Knowledge, SWEPT_WORDS};
 
 /// With fewer concepts than this, every one is offered to every other.
 const CROWD: usize = 200;
+/// With fewer than this, it is also so unless the examples of different concepts share their tuples.
+const THRONG: usize = 600;
 /// Concepts with more arguments have too many mappings to be catalogued.
-const ARITY: usize = 3;
+pub const ARITY: usize = 3;
 /// The most bits in all its columns.
 const MOST_BITS: usize = 1 << 32;
 /// A difference must be this many standard deviations.
@@ -62,6 +64,8 @@ impl Catalogue {
     /// A catalogue for these concepts, and each one's views of it, unless they are too few or it would be too large.
     pub fn new(concepts: &[&Examples], known: usize) -> Option<(Catalogue, Vec<Vec<View>>)> {
         (known >= CROWD).then_some(())?;
+        let examples: usize = concepts.iter().map(|examples| examples.len()).sum();
+        let most_tuples = if known >= THRONG { MOST_BITS / known } else { examples / 2 };
         let mut tuples: Vec<Tuples> = (1..=ARITY).map(Tuples::new).collect();
         let mut numbers = vec![FxHashMap::<[u32; ARITY], u32>::default(); ARITY];
         let mut all_views = Vec::new();
@@ -80,8 +84,9 @@ impl Catalogue {
                 View { rows: (0..examples.len()).map(number).collect(), mapping, screened: [0; 2], taken: Vec::new() }
             };
             all_views.push((1..=arity).flat_map(|size| (0..arity as u8).permutations(size)).map(view).collect());
-            (tuples.iter().map(Tuples::len).sum::<usize>() * known <= MOST_BITS).then_some(())?;
+            (tuples.iter().map(Tuples::len).sum::<usize>() <= most_tuples).then_some(())?;
         }
+
         let section = |tuples| Section { frame: Frame::new(tuples), shelves: Default::default() };
         Some((Catalogue { sections: tuples.into_iter().map(section).collect(), read: [0; 2] }, all_views))
     }

@@ -45,7 +45,8 @@ impl Target<'_> {
             }
         }
         let first = self.read[level as usize].replace(knowledge.offers.len()).unwrap_or(0);
-        let offers = knowledge.offers[first..].iter().filter(|offer| offer.concept != self.id);
+        let end = if self.views.is_empty() { knowledge.offers.len() } else { knowledge.last_unlisted.max(first) };
+        let offers = knowledge.offers[first..end].iter().filter(|offer| offer.concept != self.id);
         for signature in offers.flat_map(|offer| &offer.signatures) {
             if self.views.is_empty() || !Catalogue::lists(signature) {
                 proposals.extend(signature.proposals(&self.vocabulary.domains, level, &affordable));
@@ -76,7 +77,7 @@ impl Target<'_> {
             let mut found =
                 shortlist(self, &earlier.clone().unwrap_or_else(|| lookalike_pairs(&[], &labels)), thorough);
             (self.lookalikes, found) = (earlier, found || thorough);
-            for _ in 0..CONSULTATIONS {
+            for _ in 0..if thorough { CONSULTATIONS / 2 } else { CONSULTATIONS } {
                 if !found {
                     break;
                 }

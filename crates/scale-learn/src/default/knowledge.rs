@@ -8,7 +8,7 @@ use scale_core::{
 use scale_eval::{Columns, Evaluator, Frame};
 use scale_select::{Fact, Kind, Level, Signature};
 
-use super::catalogue::Catalogue;
+use super::catalogue::{self, Catalogue};
 
 use super::relational::Links;
 
@@ -36,6 +36,8 @@ pub struct Knowledge<'w> {
     pub links: Links<'w>,
     /// Every offer so far, in order. Each target remembers how far it has read.
     pub offers: Vec<Offer>,
+    /// The offers from here on are all of a kind that a catalogue lists.
+    pub last_unlisted: usize,
     /// Each concept's place in `offers`.
     offered: FxHashMap<ConceptId, usize>,
     users: Vec<Vec<ConceptId>>,
@@ -56,6 +58,7 @@ impl<'w> Knowledge<'w> {
             kinds: Kind::all(world),
             links: Links::default(),
             offers: Vec::new(),
+            last_unlisted: 0,
             offered: FxHashMap::default(),
             users: vec![Vec::new(); network.concepts.len()],
             depths: network.depths(),
@@ -139,6 +142,9 @@ impl<'w> Knowledge<'w> {
         let signature =
             |predicate| Signature { predicate, domains: concept.domains.clone(), symmetries: symmetries.clone(), bits };
         let signatures = predicates.into_iter().map(signature).collect();
+        if !(1..=catalogue::ARITY).contains(&self.network[id].arity()) {
+            self.last_unlisted = self.offers.len() + 1;
+        }
         if let Some(earlier) = self.offered.insert(id, self.offers.len()) {
             self.offers[earlier].signatures.clear();
         }
@@ -186,7 +192,8 @@ impl<'w> Knowledge<'w> {
     pub fn affordable(&self, quantified: &Quantified, tuples: &Tuples, blocks: usize, most: usize) -> bool {
         let body = quantified.opened(tuples.arity());
         let confined = |sign| self.evaluator.confined(&self.network, &body, sign) >> tuples.arity() != 0;
-        let varies = self.world.scene_count() > 1 || quantified.body.args() != 0;
+        let cubic = most <= SWEPT_WORDS[0] && self.evaluator.is_dense(&self.network, &body);
+        let varies = !cubic && (self.world.scene_count() > 1 || quantified.body.args() != 0);
         let small_scenes = blocks <= 2 * tuples.len();
         let ranges_over_values = quantified.locals.contains(&Domain::Anything);
         varies

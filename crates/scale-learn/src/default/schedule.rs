@@ -8,7 +8,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use scale_core::{Concept, ConceptId, Data, Unit};
-use scale_select::Vocabulary;
+use scale_select::{Length, Vocabulary};
 use tracing::{debug, info};
 
 use super::catalogue::Catalogue;
@@ -25,6 +25,10 @@ use crate::{Control, Outcome};
 const REVISIONS: u32 = 6;
 /// With this many examples, a short exact definition is taken to be right.
 const AMPLE: usize = 400;
+/// Errors cast doubt on this many layers beneath them.
+const SUSPECT_DEPTH: u32 = 2;
+/// A committed concept's errors cast that doubt this often.
+const COMPLAINTS: u32 = 2;
 /// Invention is tried on this many waiting concepts at a time: those closest to a definition.
 const INVENTORS: usize = 48;
 
@@ -98,6 +102,7 @@ impl<'d> Run<'d> {
     fn round(&mut self) -> bool {
         let inventive = || Effort::ALL.into_iter().filter(|&effort| effort >= Effort::Inventive);
         self.settle(Effort::Direct, true)
+            || self.knowledge.catalogue.is_some() && self.unblock()
             || self.settle(Effort::Quantified, true)
             || self.settle(Effort::Quantified, false)
             || self.settle(Effort::Tolerant, false)
@@ -106,7 +111,20 @@ impl<'d> Run<'d> {
             || inventive().any(|effort| self.settle(effort, false))
             || self.approximate()
             || self.polish()
-            || inventive().any(|effort| self.revise(effort, |run, target| !run.noise.explains(target)))
+            || inventive()
+                .any(|effort| self.revise(effort, |run, target| !run.noise.explains(target) && could_pay(target)))
+    }
+
+    /// In a crowd, most concepts wait only for a few that are nearly learned. Tries harder for just those.
+    fn unblock(&mut self) -> bool {
+        let confused = |target: &Target| {
+            target.lookalikes.as_ref().map_or(usize::MAX, |pairs| 1000 * pairs.len() / target.baseline().max(1))
+        };
+        let mut nearest: Vec<usize> = self.waiting().collect();
+        nearest.sort_by_key(|&at| confused(&self.targets[at]));
+        nearest.truncate(INVENTORS.max(nearest.len() / 8));
+        self.search(Effort::Patient, &nearest);
+        self.commit_settled(true) || self.commit_settled(false) || self.forgive()
     }
 
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
@@ -148,6 +166,10 @@ impl<'d> Run<'d> {
             wanted = self.closest().into_iter().take(INVENTORS).map(|(_, at)| at).collect();
         }
         self.search(effort, &wanted);
+        self.commit_settled(only_sure)
+    }
+
+    fn commit_settled(&mut self, only_sure: bool) -> bool {
         let mut settled: Vec<usize> = self.waiting().filter(|&at| self.noise.explains(&self.targets[at])).collect();
         let size = |at: usize| self.targets[at].draft.length.literals;
         let shortest = settled.iter().map(|&at| size(at)).min().unwrap_or(0);
@@ -176,20 +198,34 @@ impl<'d> Run<'d> {
                 && 4 * target.draft.errors <= target.baseline() + 4 * self.noise.expected(target)
         };
         let mut suspects = FxHashSet::default();
-        for target in self.targets.iter().filter(near) {
+        let heard = |target: &&Target| {
+            target.stage == Stage::Waiting && self.knowledge.catalogue.is_none() || target.complaints < COMPLAINTS
+        };
+        let mut complainants = Vec::new();
+        for (at, target) in self.targets.iter().enumerate().filter(|(_, target)| near(target) && heard(target)) {
+            complainants.push(at);
             suspects.insert(target.id);
             for feature in target.draft.features().filter(|feature| !target.inventions.is_read_by(feature)) {
-                feature
-                    .each_concept(&mut |id| suspects.extend(self.knowledge.network.beneath([id]).unwrap_or_default()));
+                feature.each_concept(&mut |id| self.suspect(id, SUSPECT_DEPTH, &mut suspects));
             }
         }
+        complainants.into_iter().for_each(|at| self.targets[at].complaints += 1);
         let due = self.search(Effort::Tolerant, &self.reviewable(|target| suspects.contains(&target.id)));
         self.commit(due)
     }
 
+    /// Adds a concept and those a few layers beneath it. A layer that only wraps one input does not count.
+    fn suspect(&self, id: ConceptId, layers: u32, suspects: &mut FxHashSet<ConceptId>) {
+        let definition = &self.knowledge.network[id].definition;
+        let layers = layers - u32::from(definition.features().count() > 1);
+        if suspects.insert(id) && layers > 0 {
+            definition.uses().into_iter().for_each(|used| self.suspect(used, layers, suspects));
+        }
+    }
+
     /// Looks once for a shorter way to say each exact definition, and for a better way to say each of the others.
     fn polish(&mut self) -> bool {
-        let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target));
+        let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target) && could_pay(target));
         let (short, long): (Vec<usize>, Vec<usize>) = wanted
             .iter()
             .partition(|&&at| self.targets[at].draft.length.literals <= 3 && self.noise.explains(&self.targets[at]));
@@ -306,6 +342,12 @@ fn is_sure(target: &Target) -> bool {
     let evidence = prices.exceptions(target.baseline()) - prices.exceptions(draft.errors);
     let longest = if draft.errors == 0 { 5 } else { 3 };
     draft.length.literals <= 1 || draft.length.literals <= longest && prices.of(draft.length) <= 0.2 * evidence
+}
+
+/// Whether a draft's exceptions, or its own length, cost enough to pay for an invention.
+fn could_pay(target: &Target) -> bool {
+    let (prices, draft) = (&target.prices, &target.draft);
+    prices.exceptions(draft.errors) > prices.of(Length { literals: 3, bits: 0.0 }) || draft.length.literals > 6
 }
 
 /// Whether a committed definition is not worth reviewing.

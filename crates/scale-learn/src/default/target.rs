@@ -21,6 +21,8 @@ use crate::Work;
 pub enum Effort {
     /// One unit over the features of [`Level::Direct`].
     Direct,
+    /// The same, with exceptions and a second look at everything known.
+    Patient,
     /// One unit over those and [`Level::Quantified`].
     Quantified,
     /// The same, with exceptions even where other concepts have none.
@@ -34,12 +36,19 @@ pub enum Effort {
 }
 
 impl Effort {
-    pub const ALL: [Effort; 6] =
-        [Effort::Direct, Effort::Quantified, Effort::Tolerant, Effort::Inventive, Effort::Relational, Effort::Chained];
+    pub const ALL: [Effort; 7] = [
+        Effort::Direct,
+        Effort::Patient,
+        Effort::Quantified,
+        Effort::Tolerant,
+        Effort::Inventive,
+        Effort::Relational,
+        Effort::Chained,
+    ];
 
     pub fn level(self) -> Level {
         match self {
-            Effort::Direct => Level::Direct,
+            Effort::Direct | Effort::Patient => Level::Direct,
             Effort::Quantified | Effort::Tolerant => Level::Quantified,
             _ => Level::Derived,
         }
@@ -84,6 +93,8 @@ pub struct Target<'d> {
     pub lookalikes: Option<Vec<(u32, u32)>>,
     /// Whether its exact definition has had its one look for a shorter.
     pub polished: bool,
+    /// How often its errors have had the concepts beneath it reviewed.
+    pub complaints: u32,
     /// Whether the current search wants only what fits every example.
     exact_only: bool,
     /// Whether it is the first to invent parts of a disjunction from the pool as it now is.
@@ -116,6 +127,7 @@ impl<'d> Target<'d> {
             views: Vec::new(),
             lookalikes: None,
             polished: false,
+            complaints: 0,
             exact_only: false,
             wants_parts: false,
             searched: [None; Effort::ALL.len()],
@@ -143,8 +155,9 @@ impl<'d> Target<'d> {
 
     /// Looks for a cheaper draft.
     pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, noise: Noise) {
-        self.exact_only =
-            effort < Effort::Tolerant && noise.trusted && self.draft.errors * usize::from(!self.changed) == 0;
+        self.exact_only = matches!(effort, Effort::Direct | Effort::Quantified)
+            && noise.trusted
+            && self.draft.errors * usize::from(!self.changed) == 0;
         let before = self.pool.candidates.len();
         self.gather(knowledge, effort.level());
         self.price(knowledge, noise);

@@ -8,6 +8,7 @@
 use scale_core::{Bits, Evaluate, Feature, Tuples};
 use scale_eval::{Frame, Solutions};
 use scale_select::{Candidate, Search, Sketch};
+use tracing::trace;
 
 use super::knowledge::Knowledge;
 use super::target::{Target, usable};
@@ -17,9 +18,9 @@ const ENOUGH: usize = 700;
 /// The most rows that a step of sampling may hold.
 const LIMIT: usize = 1 << 15;
 /// Or once it has drawn this many groups.
-const GROUPS: usize = 200;
+const GROUPS: usize = 300;
 /// The bits that a test must save beyond its price.
-const MARGIN: f64 = 5.0;
+const MARGIN: f64 = 2.0;
 
 /// Tuples that a definition accepts, in groups that each agree with one true example on the scene or on all but one
 /// argument.
@@ -28,8 +29,10 @@ struct Sample {
     groups: Vec<u32>,
     /// The tuples that the definition still accepts.
     accepted: Bits,
-    /// Whether it has a group for every true example, so that its figures are not estimates.
-    whole: bool,
+    /// The share of the true examples' groups that it left out.
+    unseen: f64,
+    /// Whether it holds only some of the tuples of its groups.
+    thinned: bool,
 }
 
 /// The target's sketch with the tests added that its true examples call for.
@@ -44,7 +47,10 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
     let search = Search::new(usable(&target.pool, target.id, knowledge), &positives, target.prices);
     let is_new =
         |(at, _): &(usize, bool)| !sketch.inputs.iter().any(|input| input.0.feature == search.candidates[*at].feature);
-    let plain = |(at, _): &(usize, bool)| search.candidates[*at].length.bits < 4.0;
+    // Tuples of many objects are seldom drawn evenly, so there a test of only some arguments proves little.
+    let arity = target.examples.arity();
+    let whole = |candidate: &Candidate| arity <= 3 || candidate.feature.args().count_ones() as usize == arity;
+    let plain = |(at, _): &(usize, bool)| search.candidates[*at].length.bits < 4.0 && whole(search.candidates[*at]);
     let wrong = answers.without(&labels).count() as u32;
     let keepers: Vec<(&Candidate, bool)> = search
         .keepers(true, wrong.min(2))
@@ -71,6 +77,7 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
             }
         }
         let Some((narrowed, candidate, sign)) = best.1 else { break };
+        trace!(concept = &*target.examples.name, test = ?candidate.feature, sign, bits = best.0, "tightened");
         samples.iter_mut().for_each(|sample| sample.narrow(knowledge, &candidate.feature, sign));
         sketch = narrowed;
     }
@@ -123,6 +130,7 @@ impl Sample {
         bound = bound.pick(&seeds);
         let (mut found, mut groups) = (Tuples::new(tuples.arity()), Vec::new());
         let (spread, mut drawn) = (spread(bound.len(), GROUPS), 0);
+        let mut thinned = false;
         while drawn < spread.len() && (found.len() < ENOUGH || drawn < 4) {
             let batch = &spread[drawn..spread.len().min(drawn + (3 * drawn).clamp(1, 48))];
             let solved =
@@ -138,11 +146,17 @@ impl Sample {
                 );
             }
             groups.extend(kept.iter().map(|&row| drawn as u32 + parents[row as usize]));
-            drawn += batch.len();
+            (drawn, thinned) = (drawn + batch.len(), thinned || kept.len() < more.len());
         }
         let mut frame = Frame::new(found);
         let accepted = knowledge.columns(&mut frame).unit(&unit);
-        (drawn > 0).then_some(Sample { frame, groups, accepted, whole: drawn == bound.len() })
+        (drawn > 0).then_some(Sample {
+            frame,
+            groups,
+            accepted,
+            unseen: 1.0 - drawn as f64 / bound.len() as f64,
+            thinned,
+        })
     }
 
     /// The bits that a test saves in naming one true example within its group, at a cautious estimate. It is zero only
@@ -163,8 +177,8 @@ impl Sample {
         let (groups, rows) = (savings.len() as f64, self.accepted.count() as f64);
         let mean = savings.iter().sum::<f64>() / groups;
         let scatter = savings.iter().map(|saving| (saving - mean).powi(2)).sum::<f64>() / groups;
-        let variance = if self.whole && groups > 4.0 { 0.0 } else { scatter / groups } + 1.5 * mean / rows;
-        (mean - 2.0 * variance.sqrt()).max(f64::MIN_POSITIVE)
+        let variance = self.unseen * scatter / groups + if self.thinned { 1.5 * mean / rows } else { 0.0 };
+        (mean - 1.5 * variance.sqrt()).max(f64::MIN_POSITIVE)
     }
 
     fn narrow(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) {

@@ -41,6 +41,15 @@ impl Desk {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// Copies the files of a folder of the repository into a folder of the same name.
+    fn copy(&self, folder: &str) {
+        let (from, to) = (repository().join(folder), self.0.path().join(Path::new(folder).file_name().unwrap()));
+        fs::create_dir(&to).unwrap();
+        for entry in from.read_dir().unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+
     /// The program with these arguments, which are split at spaces.
     fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_scale"));

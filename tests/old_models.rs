@@ -3,9 +3,10 @@
 //! The files in `fixtures` stand for users' models. If a change breaks them, it needs a new version of the format.
 
 use scale::Model;
+use scale_core::wide::{Decoding, Link, Place, Reading, Source, SourceKind, Step, Template, View, Way, Wide};
 use scale_core::*;
 
-use crate::repository;
+use crate::{Desk, repository};
 
 /// A network with every kind of feature, quantity, domain, status and reason.
 fn every_kind() -> Network {
@@ -38,7 +39,8 @@ fn every_kind() -> Network {
     let definition = Definition::Choice(Choice { values: vec!["high".into(), "low".into()], units });
     let choice = network.push(Concept { definition, ..Concept::new("choice", domains.clone(), Unit::constant(true)) });
     let reasons = [Reason::OneClass, Reason::Contradictions(2), Reason::TooFewExamples, Reason::WrongLabels];
-    let more = [Reason::RestsOn("base".into()), Reason::MissingStep(3), Reason::Stopped, Reason::GaveUp];
+    let more =
+        [Reason::RestsOn("base".into()), Reason::MissingStep(3), Reason::Stopped, Reason::GaveUp, Reason::Streak];
     for (at, reason) in reasons.into_iter().chain(more).enumerate() {
         let unit = Unit::all([(Feature::atom(Predicate::Chosen(choice, 1), [a, b]), true)]);
         let tallies = vec![Tally { answer: 1, score: 0, right: 8, total: 9 }];
@@ -54,8 +56,64 @@ fn every_kind() -> Network {
     network
 }
 
+/// A sequence, a tree and a choice over pairs, with every kind of source and reading among them.
+fn every_wide_kind() -> Network {
+    let (tag, head) = (ConceptId(0), ConceptId(1));
+    let source = |kind| Source { kind, values: vec!["do".into(), "go".into()] };
+    let views = [View::Whole, View::Lower, View::Prefix(2), View::Suffix(2), View::Shape, View::Band];
+    let mut sources = Vec::from(views.map(|view| source(SourceKind::Attribute("form".into(), view))));
+    sources.push(source(SourceKind::Scene("genre".into(), View::Whole)));
+    let step = |arg, link, way| Place { arg, path: vec![Step { link, way }] };
+    let next = |arg, way| step(arg, Link::Fact("next".into()), way);
+    let of_one = (0..7).map(|source| Reading::At(next(0, Way::Forward), source)).collect();
+    let (first, last) = (next(0, Way::First), next(1, Way::Last));
+    let of_two = vec![Reading::Side(first.clone(), last.clone()), Reading::Offset(first, last), Reading::Between(0, 3)];
+    let of_tree = vec![Reading::At(step(1, Link::Tree(head), Way::First), 7), Reading::Alike(7, 1), Reading::Kin(head)];
+
+    let concept = |name: &str, arity, values: &[&str], sources, readings: Vec<Reading>, decoding| {
+        let template =
+            |reading| Template { readings: vec![reading], keys: vec![1], ends: vec![1], weights: vec![(0, 5)] };
+        let (values, templates) =
+            (values.iter().map(|&v| v.into()).collect(), readings.into_iter().map(template).collect());
+        let wide = Wide { values, observed: name.into(), chain: Some("next".into()), sources, templates, decoding };
+        let definition = Definition::Wide(Box::new(wide));
+        Concept { definition, ..Concept::new(name, vec![Domain::Objects; arity], Unit::constant(true)) }
+    };
+    let with_tags = [sources.clone(), vec![source(SourceKind::Answer(tag))]].concat();
+    let concepts = vec![
+        concept("tag", 1, &["do", "go"], sources.clone(), of_one, Decoding::Sequence(vec![1, -2, 3, 0])),
+        concept("head", 2, &[], sources, of_two, Decoding::Tree),
+        concept("role", 2, &["object", "subject"], with_tags, of_tree, Decoding::Each),
+    ];
+    Network { concepts }
+}
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    repository().join(format!("tests/fixtures/{name}-v1.scale"))
+}
+
 #[test]
-fn every_kind_of_feature_keeps_its_encoding() {
-    let model = Model::load(repository().join("tests/fixtures/features-v1.scale")).unwrap();
-    assert_eq!(model.network(), &every_kind());
+#[ignore = "writes the fixtures, which is right only while no user has a model of this version"]
+fn write_fixtures() {
+    for (name, network) in [("features", every_kind()), ("wide", every_wide_kind())] {
+        Model::new(network, Default::default()).unwrap().save(fixture(name)).unwrap();
+    }
+    let desk = Desk::new();
+    desk.copy("domains/shop");
+    desk.ok("learn shop --target orders.late -o model");
+    std::fs::write(fixture("shop"), desk.read("model")).unwrap();
+}
+
+#[test]
+fn every_kind_of_definition_keeps_its_encoding() {
+    assert_eq!(Model::load(fixture("features")).unwrap().network(), &every_kind());
+    assert_eq!(Model::load(fixture("wide")).unwrap().network(), &every_wide_kind());
+}
+
+#[test]
+fn a_model_of_linked_tables_keeps_its_answers() {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures");
+    desk.copy("domains/shop");
+    assert_eq!(desk.json("test fixtures/shop-v1.scale shop")[0]["errors"], 0);
 }

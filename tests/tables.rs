@@ -44,3 +44,14 @@ fn a_spreadsheets_file_gives_the_same_model() {
     desk.ok("learn Saved.CSV --ignore large -o saved");
     assert!(desk.read("clean") == desk.read("saved"));
 }
+
+#[test]
+fn rules_cross_linked_tables() {
+    let desk = Desk::new();
+    desk.copy("domains/shop");
+    let said = String::from_utf8(desk.run("learn shop --target orders.late -o model").stderr).unwrap();
+    assert!(said.contains("customer_id refers to customers"), "{said}");
+    let orders = String::from_utf8(desk.read("shop/orders.csv")).unwrap();
+    desk.write("shop/orders.csv", orders.replace(",yes\n", ",\n").replace(",no\n", ",\n"));
+    assert!(desk.ok("predict model shop") == orders, "{}", desk.ok("show model"));
+}

@@ -7,6 +7,8 @@ mod chains;
 mod key_map;
 mod scorer;
 mod sheet;
+#[cfg(test)]
+mod tests;
 mod weighing;
 
 use std::sync::{Arc, Mutex, OnceLock};

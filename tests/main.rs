@@ -6,6 +6,7 @@ mod old_models;
 mod reading;
 mod tables;
 mod terminal;
+mod tutorial;
 
 use std::fs;
 use std::path::{Path, PathBuf};

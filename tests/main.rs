@@ -5,6 +5,7 @@ mod learning;
 mod old_models;
 mod reading;
 mod tables;
+mod teaching;
 mod terminal;
 mod tutorial;
 

@@ -11,6 +11,7 @@ pub mod overview;
 pub mod regress;
 pub mod report;
 pub mod score;
+pub mod teaching;
 
 pub use options::Options;
 pub use report::{Cell, Plot, Report, Table};

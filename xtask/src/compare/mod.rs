@@ -29,7 +29,7 @@ pub struct Entry {
 pub struct Comparison {
     /// The recipes, with their learning curves.
     pub recipes: Vec<Entry>,
-    /// The ablations and sweeps of the paper recipe.
+    /// The taught default recipe, and the ablations and sweeps of the paper recipe.
     pub variants: Vec<Entry>,
     /// The layer of each concept: the teacher's, or else that in the first recipe's network.
     depths: BTreeMap<Name, u32>,
@@ -40,7 +40,11 @@ impl Comparison {
     /// Runs what the settings ask for, on `--data` if that is given and else on `built_in`.
     pub fn run(built_in: Source, settings: &Settings, options: &Options) -> anyhow::Result<Comparison> {
         let source = options.data.as_deref().map_or(built_in, Source::Files);
-        let (recipes, ablations) = (settings.contenders()?, settings.ablations(options.full)?);
+        let (recipes, mut ablations) = (settings.contenders()?, settings.ablations(options.full)?);
+        if let (Source::Curriculum(curriculum, _), true) = (source, settings.teacher || options.full) {
+            let method = Method::Taught(curriculum.clone().into());
+            ablations.insert(0, Contender { name: "default, with the teacher".into(), method });
+        }
         let sweeps =
             if options.full && settings.recipes.contains(&Recipe::Paper) { settings.sweeps()? } else { Vec::new() };
         let all: Vec<&Contender> = recipes.iter().chain(&ablations).chain(&sweeps).collect();

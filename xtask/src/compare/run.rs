@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use scale_core::Data;
-use scale_domains::Split;
+use scale_domains::{Curriculum, Split};
 use scale_learn::paper::{Milestone, Session};
 use scale_learn::{DefaultRecipe, Outcome, PaperRecipe};
 
@@ -27,6 +27,8 @@ pub struct Contender {
 pub enum Method {
     /// The default recipe, which is not told the quantifiers.
     Default,
+    /// The default recipe, on the examples that a teacher picks for it.
+    Taught(Box<Curriculum>),
     /// The paper recipe, one of its ablations, or STL.
     Online(PaperRecipe),
 }
@@ -73,6 +75,7 @@ impl Contender {
     pub fn run(&self, trial: Trial) -> anyhow::Result<Run> {
         match &self.method {
             Method::Default => trial.batch(),
+            Method::Taught(curriculum) => trial.taught(curriculum),
             Method::Online(recipe) => trial.online(PaperRecipe { seed: trial.seed, ..recipe.clone() }),
         }
     }
@@ -105,6 +108,13 @@ impl Trial<'_> {
         let outcome = timed(&mut time, || recipe.run(&train));
         curve.push(self.point(all, &outcome)?);
         Ok(Run { outcome, time, curve, milestones: Vec::new() })
+    }
+
+    /// Only the last run of the learner is timed and counted, since the others serve the teacher.
+    fn taught(self, curriculum: &Curriculum) -> anyhow::Result<Run> {
+        let (data, mut time) = (crate::teaching::teach(curriculum, &self.sets.train, self.seed).data, Duration::ZERO);
+        let outcome = timed(&mut time, || DefaultRecipe::default().run(&data));
+        Ok(Run { curve: vec![self.point(data.example_count() as u64, &outcome)?], outcome, time, milestones: Vec::new() })
     }
 
     fn online(self, recipe: PaperRecipe) -> anyhow::Result<Run> {

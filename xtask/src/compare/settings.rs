@@ -16,6 +16,9 @@ pub struct Settings {
     /// The recipes to run
     #[arg(long, value_delimiter = ',', default_value = "default,paper,stl")]
     pub recipes: Vec<Recipe>,
+    /// Add a run of the default recipe on the examples that a teacher picks [default: only with --full]
+    #[arg(long, conflicts_with = "data")]
+    pub teacher: bool,
     /// The cap on examples presented to paper and STL, for each concept
     #[arg(long, value_name = "N", default_value_t = 300_000, value_parser = clap::value_parser!(u64).range(1..))]
     pub max_examples: u64,

@@ -3,9 +3,12 @@
 
 use crate::{Options, Report};
 
+mod asking;
 mod chess;
 mod nlp;
+mod ordering;
 mod paper;
+mod robot;
 
 /// Makes a subcommand of each `Variant(module): "what it shows"`.
 macro_rules! experiments {
@@ -32,7 +35,10 @@ macro_rules! experiments {
 }
 
 experiments! {
+    Asking(asking): "Labels chosen by `scale ask`, beside labels drawn without it",
     Chess(chess): "Chess: what the default recipe learns, and the three recipes compared",
     Nlp(nlp): "Shallow parsing: tags, chunks and relations, learned together and apart",
+    Ordering(ordering): "The same examples in the teacher's order, shuffled, layer by layer and reversed",
     Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",
+    Robot(robot): "WHY and its teacher on the robot domain, beside other orders and learners without the theory",
 }

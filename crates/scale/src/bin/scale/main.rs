@@ -1,5 +1,6 @@
 //! The `scale` program. Each subcommand is one module with its `Args` and a `run`.
 
+mod ask;
 mod completions;
 mod data;
 mod explain;
@@ -62,6 +63,7 @@ enum Command {
     Explain(explain::Args),
     Query(query::Args),
     Data(data::Args),
+    Ask(ask::Args),
     Why(why::Args),
     Completions(completions::Args),
 }
@@ -82,6 +84,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
         Command::Query(args) => query::run(args, &common),
         Command::Show(args) => show::run(args, &common),
         Command::Data(args) => data::run(args, &common),
+        Command::Ask(args) => ask::run(args),
         Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),
     }

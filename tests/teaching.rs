@@ -48,7 +48,10 @@ fn with_few_labels() -> Desk {
 
 fn cases(text: &str) -> Vec<String> {
     let records = text.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
-    records.filter(|it| it["concept"].is_string()).map(|it| format!("{}{}{}", it["concept"], it["scene"], it["args"])).collect()
+    records
+        .filter(|it| it["concept"].is_string())
+        .map(|it| format!("{}{}{}", it["concept"], it["scene"], it["args"]))
+        .collect()
 }
 
 #[test]

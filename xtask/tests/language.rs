@@ -36,7 +36,8 @@ fn rewritten(data: &Data, concepts: &[&str], edit: impl Fn(&mut Scene, &[(Value,
         for row in (0..examples.len()).rev() {
             let args = examples.tuples.args(row).into_iter().map(|token| world.name(token)).collect();
             let (scene, label) = (world.scene_name(examples.tuples.scenes[row]), examples.label(row).cloned());
-            let example = Example { concept: examples.name.clone(), scene: Some(scene.clone()), args, label, quantifier: None };
+            let example =
+                Example { concept: examples.name.clone(), scene: Some(scene.clone()), args, label, quantifier: None };
             builder.example_at(example, examples.origins[row]);
         }
     }

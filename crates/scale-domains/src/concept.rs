@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use scale_core::{Domain, Name, Quantifier};
+use scale_core::{Concept, ConceptId, Domain, Name, Network, Quantifier};
 
 /// The part that a concept plays in its curriculum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,5 +67,11 @@ impl Declaration {
     /// The number of arguments.
     pub fn arity(&self) -> usize {
         self.domains.len()
+    }
+
+    /// A network's yes-or-no concept of the same name and arity.
+    pub fn find_in(&self, network: &Network) -> Option<ConceptId> {
+        let fits = |learned: &Concept| learned.arity() == self.arity() && learned.definition.label(0) == false.into();
+        network.find(&self.name).filter(|&id| fits(&network[id]))
     }
 }

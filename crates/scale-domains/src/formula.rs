@@ -1,6 +1,6 @@
 //! The teacher's definitions: formulas over tests of attributes and over earlier concepts.
 
-use scale_core::{Domain, MAX_ARITY};
+use scale_core::{Domain, Feature, MAX_ARITY};
 
 use crate::Function;
 
@@ -186,6 +186,8 @@ pub(crate) enum Body {
     Test(Test),
     Count(Count),
     Function(Function),
+    /// A learned feature that no formula can say.
+    Given(Feature),
 }
 
 /// Something that holds of tuples.
@@ -202,7 +204,37 @@ pub(crate) struct Theory {
     pub attributes: Vec<String>,
 }
 
+/// The index of `item` in `known`, to which it is added if it is new.
+pub(crate) fn intern<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
+    known.iter().position(|other| *other == item).unwrap_or_else(|| {
+        known.push(item);
+        known.len() - 1
+    })
+}
+
 impl Theory {
+    pub fn push(&mut self, arity: usize, body: Body) -> usize {
+        self.nodes.push(Node { arity, body });
+        self.nodes.len() - 1
+    }
+
+    /// A test whose variables are numbered by their place in `vars`. Equal tests share a node.
+    pub fn test(&mut self, test: Test, vars: Vec<u8>) -> Literal {
+        let known = self.nodes.iter().position(|node| matches!(&node.body, Body::Test(other) if *other == test));
+        Literal::new(known.unwrap_or_else(|| self.push(vars.len(), Body::Test(test))), vars)
+    }
+
+    /// That `needed` objects as `counted`, the last variable of all, make `atom` true. Equal counts share a node.
+    pub fn count(&mut self, needed: usize, atom: &Literal, counted: u8) -> Literal {
+        let mut free: Vec<u8> = atom.vars.iter().copied().filter(|&var| var != counted).collect();
+        free.sort_unstable();
+        free.dedup();
+        let places = atom.vars.iter().map(|var| free.partition_point(|other| other < var) as u8).collect();
+        let count = Count { needed, body: Literal::new(atom.node, places) };
+        let known = self.nodes.iter().position(|node| matches!(&node.body, Body::Count(other) if *other == count));
+        Literal::new(known.unwrap_or_else(|| self.push(free.len(), Body::Count(count))), free)
+    }
+
     /// The definition of a node that is a concept.
     pub fn definition(&self, node: usize) -> &Definition {
         let Body::Concept(definition) = &self.nodes[node].body else { unreachable!("node {node} is no concept") };

@@ -27,6 +27,7 @@
 //! [`Data`]: scale_core::Data
 //! [`Oracle`]: scale_core::Oracle
 
+mod census;
 #[cfg(feature = "chess")]
 pub mod chess;
 mod concept;
@@ -41,6 +42,7 @@ mod sample;
 mod score;
 mod situation;
 mod table;
+mod translate;
 mod truth;
 
 pub use concept::{Declaration, Kind};

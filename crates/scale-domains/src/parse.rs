@@ -4,7 +4,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use scale_core::{Domain, MAX_ARITY, Name, Quantifier, Value};
 
-use crate::formula::{Body, Count, Definition, Formula, Literal, Node, Term, Test, Theory};
+use crate::formula::{Body, Count, Definition, Formula, Literal, Term, Test, Theory, intern};
 use crate::situation::as_number;
 use crate::{Declaration, Error, Function, Kind};
 
@@ -50,14 +50,6 @@ fn tokens(mut text: &str) -> Vec<&str> {
     tokens
 }
 
-/// The index of `item` in `known`, to which it is added if it is new.
-fn intern<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
-    known.iter().position(|other| *other == item).unwrap_or_else(|| {
-        known.push(item);
-        known.len() - 1
-    })
-}
-
 #[derive(Default)]
 struct Parser<'a> {
     functions: &'a [(&'a str, Function)],
@@ -90,7 +82,7 @@ impl<'a> Parser<'a> {
             prerequisites: self.prerequisites(&formula),
             node: self.theory.nodes.len(),
         });
-        self.push(domains.len(), Body::Concept(Definition { domains, scope, formula }));
+        self.theory.push(domains.len(), Body::Concept(Definition { domains, scope, formula }));
         Ok(())
     }
 
@@ -168,7 +160,7 @@ impl<'a> Parser<'a> {
         }
         let function = self.functions.iter().find(|(known, _)| *known == name).filter(|_| vars.len() <= MAX_ARITY);
         let function = function.ok_or_else(|| format!("`{name}` is neither an earlier concept nor a function"))?;
-        Ok(Literal::new(self.push(vars.len(), Body::Function(function.1)), vars))
+        Ok(Literal::new(self.theory.push(vars.len(), Body::Function(function.1)), vars))
     }
 
     fn count(&mut self, needed: usize) -> Parsed<Formula> {
@@ -179,13 +171,7 @@ impl<'a> Parser<'a> {
         if !atom.vars.contains(&counted) || !matches!(self.theory.nodes[atom.node].body, Body::Concept(_)) {
             return Err("a quantifier needs an earlier concept that reads its variable".into());
         }
-        let mut free: Vec<u8> = atom.vars.iter().copied().filter(|&var| var != counted).collect();
-        free.sort_unstable();
-        free.dedup();
-        let places = atom.vars.iter().map(|var| free.partition_point(|other| other < var) as u8).collect();
-        let count = Count { needed, body: Literal::new(atom.node, places) };
-        let known = self.theory.nodes.iter().position(|n| matches!(&n.body, Body::Count(other) if *other == count));
-        Ok(Formula::Literal(Literal::new(known.unwrap_or_else(|| self.push(free.len(), Body::Count(count))), free)))
+        Ok(Formula::Literal(self.theory.count(needed, &atom, counted)))
     }
 
     fn test(&mut self) -> Parsed<Formula> {
@@ -201,9 +187,7 @@ impl<'a> Parser<'a> {
             other => return Err(format!("expected a comparison, not `{other}`")),
         };
         let test = Test { sides: [left, self.sum(&mut vars)?], accepts };
-        let known = self.theory.nodes.iter().position(|n| matches!(&n.body, Body::Test(other) if *other == test));
-        let node = known.unwrap_or_else(|| self.push(vars.len(), Body::Test(test)));
-        Ok(Formula::Literal(Literal { sign, ..Literal::new(node, vars) }))
+        Ok(Formula::Literal(Literal { sign, ..self.theory.test(test, vars) }))
     }
 
     /// A sum of terms, whose variables are numbered by their place in `vars`.
@@ -259,11 +243,6 @@ impl<'a> Parser<'a> {
 
     fn concept(&self, name: &str) -> Option<&Declaration> {
         self.concepts.iter().find(|concept| &*concept.name == name)
-    }
-
-    fn push(&mut self, arity: usize, body: Body) -> usize {
-        self.theory.nodes.push(Node { arity, body });
-        self.theory.nodes.len() - 1
     }
 
     fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {

@@ -1,9 +1,9 @@
 //! Compares a learned network with the truth on every tuple of some scenes.
 
 use rayon::prelude::*;
-use scale_core::{ConceptId, Feature, Name, Network, ObjectId, SceneId, Tuples, World};
-use scale_eval::Evaluator;
+use scale_core::{ConceptId, Name, Network, ObjectId, SceneId, World};
 
+use crate::census::{Census, Tabulator};
 use crate::curriculum::check_sizes;
 use crate::formula::Args;
 use crate::table::Table;
@@ -11,7 +11,7 @@ use crate::truth::Truth;
 use crate::{Curriculum, Declaration, Error};
 
 /// The number of scenes that one thread scores in a row.
-const SCENES_A_TASK: usize = 25;
+const SCENES_A_TASK: usize = 50;
 
 /// A tuple that a network answers wrongly.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,20 +90,19 @@ impl Curriculum {
         wanted: impl Fn(&Declaration) -> bool,
     ) -> Result<Vec<Score>, Error> {
         check_sizes(world)?;
-        let learned =
-            |concept: &Declaration| network.find(&concept.name).filter(|&id| network[id].arity() == concept.arity());
         let concepts: Vec<_> =
-            self.concepts().iter().filter(|c| wanted(c)).filter_map(|c| Some((c, learned(c)?))).collect();
+            self.concepts().iter().filter(|c| wanted(c)).filter_map(|c| Some((c, c.find_in(network)?))).collect();
         let blank: Vec<Score> =
             concepts.iter().map(|(c, _)| Score { name: c.name.clone(), ..Score::default() }).collect();
-        let (evaluator, scenes) = (Evaluator::new(world), Vec::from_iter(0..world.scene_count() as SceneId));
+        let census = Census::new(network, world, concepts.iter().map(|&(_, id)| id));
+        let scenes = Vec::from_iter(0..world.scene_count() as SceneId);
         let task = |scenes: &[SceneId]| {
             let truth = Truth::new(&self.theory, world);
-            let mut judge =
-                Judge { curriculum: self, network, evaluator: &evaluator, truth, accepted: Table::default() };
+            let mut judge = Judge { curriculum: self, learned: census.tabulator(), truth, accepted: Table::default() };
             let mut scores = blank.clone();
             for &scene in scenes {
                 judge.truth.load(scene);
+                judge.learned.load(scene);
                 scores
                     .iter_mut()
                     .zip(&concepts)
@@ -122,8 +121,7 @@ impl Curriculum {
 /// Scores concepts in the scene that its truth has loaded.
 struct Judge<'a> {
     curriculum: &'a Curriculum,
-    network: &'a Network,
-    evaluator: &'a Evaluator<'a>,
+    learned: Tabulator<'a>,
     truth: Truth<'a>,
     accepted: Table,
 }
@@ -151,11 +149,10 @@ impl Judge<'_> {
     /// Tables the tuples in the concept's scope that the network accepts.
     fn accept(&mut self, concept: &Declaration, id: ConceptId) {
         let (situation, scope) = (self.truth.situation(), &self.curriculum.theory.definition(concept.node).scope);
-        let scene = Tuples { scenes: vec![situation.scene], places: Vec::new() };
-        let feature = Feature::concept(id, 0..concept.arity() as u8);
-        let found = self.evaluator.solve(self.network, &feature, true, &scene, &concept.domains).tuples;
         self.accepted.reset(concept.arity(), situation.objects().len());
-        let tuples = (0..found.len()).filter_map(|row| situation.places(found.places.iter().map(|place| place[row])));
-        tuples.filter(|args| self.truth.satisfies(scope, args)).for_each(|args| self.accepted.insert(&args));
+        let (learned, ranges) = (self.learned.table(id, &concept.domains), self.truth.ranges(concept.node));
+        for (args, row) in learned.rows() {
+            self.accepted.extend(args, self.truth.admitted(scope, concept.arity(), &ranges, args, row));
+        }
     }
 }

@@ -52,6 +52,10 @@ impl Table {
         self.places = Default::default();
     }
 
+    pub fn arity(&self) -> usize {
+        self.arity
+    }
+
     #[inline]
     fn last(&self) -> usize {
         self.arity.saturating_sub(1)
@@ -121,6 +125,11 @@ impl Table {
         let mut args = *self.filled.choose(rng)?;
         args[self.last()] = any_member(self.row(&args), rng)?;
         Some(args)
+    }
+
+    /// Each row that is not empty, after its binding of the other places.
+    pub fn rows(&self) -> impl Iterator<Item = (&Args, Objects)> {
+        self.filled.iter().map(|args| (args, self.row(args)))
     }
 
     pub fn tuples(&self) -> impl Iterator<Item = Args> {

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use rand::Rng;
 use rustc_hash::FxHashMap;
-use scale_core::{Domain, MAX_ARITY, SceneId, World};
+use scale_core::{Domain, Feature, MAX_ARITY, SceneId, World};
+use smallvec::SmallVec;
 
-use crate::Situation;
 use crate::formula::{Args, Body, Count, Formula, Literal, Node, Theory};
 use crate::table::{Objects, Table, any_member, members, subset};
+use crate::{MAX_OBJECTS, Situation};
 
 /// The objects that each variable of a search may take.
 pub(crate) type Ranges = [Objects; MAX_ARITY];
@@ -33,7 +34,7 @@ pub(crate) struct Known {
 /// Whether a node has a table. Wide tests and functions are asked of too few of their tuples to repay one.
 fn is_tabled(node: &Node) -> bool {
     match node.body {
-        Body::Concept(_) | Body::Count(_) => true,
+        Body::Concept(_) | Body::Count(_) | Body::Given(_) => true,
         Body::Test(_) => node.arity <= 2,
         Body::Function(_) => false,
     }
@@ -65,6 +66,11 @@ impl<'a> Truth<'a> {
 
     /// Moves to a scene.
     pub fn load(&mut self, scene: SceneId) {
+        self.load_with(scene, &mut |_, _| unreachable!("a curriculum defines all its nodes"));
+    }
+
+    /// Moves to a scene, where `give` fills the tables of the features that the theory leaves to others.
+    pub fn load_with(&mut self, scene: SceneId, give: &mut dyn FnMut(&Feature, &mut Table)) {
         self.situation.scene = scene;
         let recast = self.load_domains() | !std::mem::replace(&mut self.known.loaded, true);
         let altered = self.load_values();
@@ -74,13 +80,13 @@ impl<'a> Truth<'a> {
                 Body::Concept(concept) => reads(&concept.formula, &changed) || reads(&concept.scope, &changed),
                 Body::Test(test) => test.sides.iter().any(|side| side.reads(&|attribute| altered[attribute])),
                 Body::Count(count) => changed[count.body.node],
-                Body::Function(_) => true,
+                Body::Function(_) | Body::Given(_) => true,
             };
             changed.push(recast || stale);
             if changed[at] && is_tabled(node) {
                 let mut table = std::mem::take(&mut self.known.tables[at]);
                 table.reset(node.arity, self.situation.objects().len());
-                self.fill(at, &mut table);
+                self.fill(at, &mut table, give);
                 self.known.tables[at] = table;
             }
         }
@@ -106,7 +112,7 @@ impl<'a> Truth<'a> {
         self.theory.attributes.iter().zip(&mut self.known.values).map(load).collect()
     }
 
-    fn fill(&self, at: usize, table: &mut Table) {
+    fn fill(&self, at: usize, table: &mut Table, give: &mut dyn FnMut(&Feature, &mut Table)) {
         let arity = self.theory.nodes[at].arity;
         match &self.theory.nodes[at].body {
             Body::Concept(concept) => {
@@ -114,6 +120,7 @@ impl<'a> Truth<'a> {
                 self.each_row(&both, arity, &self.ranges(at), |args, row| table.extend(args, row));
             }
             Body::Count(count) => self.project(count, arity, table),
+            Body::Given(feature) => give(feature, table),
             Body::Test(_) | Body::Function(_) => {
                 let everything = [self.members(&Domain::Anything); MAX_ARITY];
                 self.each_row(&[], arity, &everything, |args, row| {
@@ -157,6 +164,13 @@ impl<'a> Truth<'a> {
         let (concept, ranges) = (self.theory.definition(node), self.ranges(node));
         (0..concept.domains.len()).all(|place| ranges[place] >> args[place] & 1 == 1)
             && self.satisfies(&concept.scope, args)
+    }
+
+    /// The objects of `row` that complete `args` to a tuple that is within `ranges` and satisfies `scope`.
+    pub fn admitted(&self, scope: &Formula, arity: usize, ranges: &Ranges, args: &Args, row: Objects) -> Objects {
+        let Some(last) = arity.checked_sub(1) else { return self.filter(scope, 0, args, row) };
+        let fits = (0..last).all(|place| ranges[place] >> args[place] & 1 == 1);
+        self.filter(scope, arity, args, if fits { row & ranges[last] } else { 0 })
     }
 
     /// The number of tuples of which a concept is taught.
@@ -205,8 +219,15 @@ impl<'a> Truth<'a> {
             Formula::All(parts) => parts.iter().fold(candidates, |left, part| filter(part, left)),
             Formula::Any(parts) => parts.iter().fold(0, |kept, part| kept | filter(part, candidates & !kept)),
             Formula::AtLeast(needed, parts) => {
-                let kept: Vec<Objects> = parts.iter().map(|part| filter(part, candidates)).collect();
-                subset(candidates, |object| kept.iter().filter(|&set| set >> object & 1 == 1).count() >= *needed)
+                // Entry n holds the candidates for which at least n of the parts so far may hold.
+                let mut reached = SmallVec::<[Objects; 8]>::from_elem(0, needed + 1);
+                reached[0] = candidates;
+                for (done, part) in parts.iter().enumerate() {
+                    let open = reached[needed.saturating_sub(parts.len() - done)] & !reached[*needed];
+                    let kept = filter(part, open);
+                    (0..*needed).rev().for_each(|count| reached[count + 1] |= reached[count] & kept);
+                }
+                reached[*needed]
             }
         }
     }
@@ -231,16 +252,18 @@ impl<'a> Truth<'a> {
 
     /// Calls `visit` with the tuples that satisfy all the formulas, a row of last arguments at a time.
     fn each_row(&self, formulas: &[&Formula], arity: usize, ranges: &Ranges, mut visit: impl FnMut(&Args, Objects)) {
-        let _ = Search { truth: self, formulas, arity, ranges }.run(0, Args::default(), 0, &mut |args, row| {
-            visit(args, row);
-            ControlFlow::<()>::Continue(())
-        });
+        let _ =
+            Search { truth: self, formulas, arity, ranges }.run(0, Args::default(), &mut |_| 0, &mut |args, row| {
+                visit(args, row);
+                ControlFlow::<()>::Continue(())
+            });
     }
 
     /// A random tuple that satisfies all the formulas, if there is one.
     pub fn draw(&self, formulas: &[&Formula], arity: usize, ranges: &Ranges, rng: &mut impl Rng) -> Option<Args> {
         let search = Search { truth: self, formulas, arity, ranges };
-        let found = search.run(0, Args::default(), rng.random(), &mut |args, row| ControlFlow::Break((*args, row)));
+        let pick = &mut |among| if among > 1 { rng.random_range(0..among) } else { 0 };
+        let found = search.run(0, Args::default(), pick, &mut |args, row| ControlFlow::Break((*args, row)));
         let (args, row) = found.break_value()?;
         Some(with_last(&args, arity, any_member(row, rng)?))
     }
@@ -269,12 +292,12 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Goes on from `bound` variables. Each byte of `starts` says how far into its candidates a variable starts.
+    /// Goes on from `bound` variables. Given how many candidates are left, `pick` says which to try next.
     fn run<T>(
         &self,
         bound: usize,
         args: Args,
-        starts: u64,
+        pick: &mut impl FnMut(usize) -> usize,
         visit: &mut impl FnMut(&Args, Objects) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let range = if bound == 0 { 1 } else { self.ranges[bound - 1] };
@@ -284,9 +307,12 @@ impl Search<'_> {
         } else if bound == self.arity {
             return visit(&args, row);
         }
-        let skipped = ((starts & 0xff) as usize * row.count_ones() as usize) >> 8;
-        let mut order = members(row).skip(skipped).chain(members(row).take(skipped));
-        order.try_for_each(|object| self.run(bound + 1, with_last(&args, bound, object), starts >> 8, visit))
+        let mut left = [0; MAX_OBJECTS];
+        left.iter_mut().zip(members(row)).for_each(|(place, object)| *place = object);
+        (0..row.count_ones() as usize).try_for_each(|tried| {
+            left.swap(tried, tried + pick(row.count_ones() as usize - tried));
+            self.run(bound + 1, with_last(&args, bound, left[tried]), pick, visit)
+        })
     }
 }
 

@@ -43,7 +43,8 @@ impl Asker {
         let study = Study::new(network, data, self.seed);
         let taught = network.ids().filter(|&id| !network[id].invented).collect_vec();
         let wanted = (knob("PROBES", 768.0) as usize).max(count.saturating_mul(4) / taught.len().max(1)).min(1 << 20);
-        let mut inquiries: Vec<Inquiry> = taught.par_iter().with_max_len(1).map(|&id| self.inquire(&study, data, id, wanted)).collect();
+        let mut inquiries: Vec<Inquiry> =
+            taught.par_iter().with_max_len(1).map(|&id| self.inquire(&study, data, id, wanted)).collect();
         let depths = network.depths();
         let discount = knob("DEPTH", 0.9);
         let offer = |at: usize, inquiry: &Inquiry| {
@@ -67,11 +68,16 @@ impl Asker {
         let mut offered = Vec::new();
         if let Some(examples) = data.concept(&concept.name).filter(|examples| examples.arity() == concept.arity()) {
             // Rows without a label come last, so every labelled tuple is taken before they are looked at.
-            let fresh = (0..examples.len()).filter(|&row| taken.insert(tuple(&examples.tuples, row)) && examples.label(row).is_none());
+            let fresh = (0..examples.len())
+                .filter(|&row| taken.insert(tuple(&examples.tuples, row)) && examples.label(row).is_none());
             offered.extend(fresh.map(|row| tuple(&examples.tuples, row)));
         }
         let mut counts = [0.0; 2];
-        study.examples(id).iter().flat_map(|examples| &examples.labels).for_each(|&label| counts[usize::from(label != 0)] += 1.0);
+        study
+            .examples(id)
+            .iter()
+            .flat_map(|examples| &examples.labels)
+            .for_each(|&label| counts[usize::from(label != 0)] += 1.0);
         let rivals = rivals(study, id, &mut random);
         let needs_leads = concept.status != Status::Exact || counts[1] < knob("FEW", 12.0);
         let leads = rivals.iter().flatten().filter(|rival| rival.is_lead && needs_leads).map(|rival| &rival.unit);
@@ -84,9 +90,12 @@ impl Asker {
             Some(committee) => committee.support(row),
             None => f64::from(answers[row].answer != 0),
         };
-        let open = (0..offered.len()).map(|row| Opening { row, chance: chance(row), lead: answers[row].score }).collect();
-        let size = concept.definition.features().count().min(20) as f64 + f64::from(concept.support.errors).sqrt() * 2.0;
-        let doubt = ((1.0 + size) / (10.0 + counts[0] + counts[1] + knob("MINOR", 2.0) * counts[0].min(counts[1]))).powf(knob("DOUBT", 1.0));
+        let open =
+            (0..offered.len()).map(|row| Opening { row, chance: chance(row), lead: answers[row].score }).collect();
+        let size =
+            concept.definition.features().count().min(20) as f64 + f64::from(concept.support.errors).sqrt() * 2.0;
+        let doubt = ((1.0 + size) / (10.0 + counts[0] + counts[1] + knob("MINOR", 2.0) * counts[0].min(counts[1])))
+            .powf(knob("DOUBT", 1.0));
         Inquiry { id, probes: offered, open, committees, counts, doubt, hunger: knob("HUNGER", 3.0) }
     }
 }

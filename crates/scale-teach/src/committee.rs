@@ -23,7 +23,13 @@ impl Committee {
         let beta = knob("BETA", 0.3);
         let (mut members, mut places) = (Vec::<(Bits, f64)>::new(), FxHashMap::default());
         for (at, rival) in rivals.iter().enumerate() {
-            let weight = (beta * (cheapest - rival.price)).exp2().max(if at == 0 && rival.unit.inputs.len() > 0 { 1.0 } else if at == 0 { 0.1 } else { 0.0 });
+            let weight = (beta * (cheapest - rival.price)).exp2().max(if at == 0 && rival.unit.inputs.len() > 0 {
+                1.0
+            } else if at == 0 {
+                0.1
+            } else {
+                0.0
+            });
             if weight > 1e-3 {
                 let answers = study.columns(frame).unit(&rival.unit);
                 let place = *places.entry(answers.clone()).or_insert(members.len());

@@ -23,10 +23,19 @@ type Goals = Vec<(Feature, bool)>;
 
 /// About `wanted` different tuples for a concept, none of them in `taken`, in random order. The cases of its own
 /// definition are sought, and those of the `leads`.
-pub(crate) fn probes(study: &Study, id: ConceptId, leads: &[&Unit], taken: FxHashSet<Tuple>, wanted: usize, random: &mut ChaCha8Rng) -> Vec<Tuple> {
+pub(crate) fn probes(
+    study: &Study,
+    id: ConceptId,
+    leads: &[&Unit],
+    taken: FxHashSet<Tuple>,
+    wanted: usize,
+    random: &mut ChaCha8Rng,
+) -> Vec<Tuple> {
     let concept = &study.network[id];
     let mut search = Search::new(study, concept, study.examples(id), taken, random);
-    if concept.arity() <= 1 && search.members.iter().all(|members| members.count() <= 2 * wanted + 2 * search.taken.len()) {
+    if concept.arity() <= 1
+        && search.members.iter().all(|members| members.count() <= 2 * wanted + 2 * search.taken.len())
+    {
         search.enumerate();
     } else {
         search.explore(leads, wanted);
@@ -162,11 +171,17 @@ impl<'a> Search<'a> {
     /// Where a few steps along facts lead from an object.
     fn wander(&mut self, mut object: ObjectId) -> Option<ObjectId> {
         for _ in 0..self.random.random_range(1..=3) {
-            let places = self.study.world.relations().values().flat_map(|fact| (0..fact.arity()).map(move |at| (fact, at)));
+            let places =
+                self.study.world.relations().values().flat_map(|fact| (0..fact.arity()).map(move |at| (fact, at)));
             let ways = places.map(|(fact, at)| fact.with(at, object)).filter(|tuples| tuples.len() > 0).collect_vec();
             let mut tuples = ways.choose(self.random)?.clone();
             let linked = tuples.nth(self.random.random_range(0..tuples.len()))?;
-            object = *linked.iter().filter(|&&other| other != object).collect_vec().choose(self.random).map_or(&object, |o| *o);
+            object = *linked
+                .iter()
+                .filter(|&&other| other != object)
+                .collect_vec()
+                .choose(self.random)
+                .map_or(&object, |o| *o);
         }
         Some(object)
     }
@@ -186,12 +201,16 @@ impl<'a> Search<'a> {
     /// Searches ever more scenes until they yield enough.
     fn search_scenes(&mut self, goals: &Goals, count: usize) {
         let all = self.study.world.scene_count();
-        let scenes = rand::seq::index::sample(self.random, all, all.min(knob("SCENES", SEARCHED_SCENES as f64) as usize)).into_vec();
+        let scenes =
+            rand::seq::index::sample(self.random, all, all.min(knob("SCENES", SEARCHED_SCENES as f64) as usize))
+                .into_vec();
         let (mut start, mut step, goal) = (0, 1, self.found.len() + count);
         while start < scenes.len() && self.found.len() < goal {
             let batch = &scenes[start..scenes.len().min(start + step)];
-            let bound = Tuples { scenes: batch.iter().map(|&scene| scene as SceneId).sorted().collect(), places: Vec::new() };
-            let Some(solved) = self.study.evaluator.solve_within(self.study.network, goals, &bound, &self.concept.domains, JOIN_LIMIT)
+            let bound =
+                Tuples { scenes: batch.iter().map(|&scene| scene as SceneId).sorted().collect(), places: Vec::new() };
+            let Some(solved) =
+                self.study.evaluator.solve_within(self.study.network, goals, &bound, &self.concept.domains, JOIN_LIMIT)
             else {
                 return;
             };
@@ -213,7 +232,9 @@ impl<'a> Search<'a> {
         mapping.swap(place, last);
         let goals = goals.iter().map(|(feature, sign)| (feature.map_args(&mapping), *sign)).collect_vec();
         let domain = &self.concept.domains[place..=place];
-        if let Some(mut solved) = self.study.evaluator.solve_within(self.study.network, &goals, &bound, domain, JOIN_LIMIT) {
+        if let Some(mut solved) =
+            self.study.evaluator.solve_within(self.study.network, &goals, &bound, domain, JOIN_LIMIT)
+        {
             solved.tuples.places.swap(place, last);
             self.keep_some(&solved.tuples, count);
         }
@@ -255,6 +276,7 @@ fn members(study: &Study, concept: &Concept, examples: Option<&Examples>, place:
     }
     let is_declared = |object: &ObjectId| world.declared().get(*object as usize);
     let takes_objects = examples.is_none_or(|examples| examples.tuples.places[place].iter().any(is_declared));
-    let fits = |object: ObjectId| if is_declared(&object) { takes_objects } else { world.names().number(object).is_some() };
+    let fits =
+        |object: ObjectId| if is_declared(&object) { takes_objects } else { world.names().number(object).is_some() };
     Bits::from_fn(world.object_count(), |object| fits(object as ObjectId))
 }

@@ -33,7 +33,8 @@ pub(crate) fn rivals(study: &Study, id: ConceptId, random: &mut ChaCha8Rng) -> V
     let examples = examples.pick(&rows.into_iter().map(|row| row as u32).sorted().collect_vec());
     let mut frame = Frame::new(examples.tuples.clone());
     let mut columns = study.columns(&mut frame);
-    let mut pool = Pool::new((0..examples.values.len().min(16) as u32).map(|value| examples.with_label(value)).collect());
+    let mut pool =
+        Pool::new((0..examples.values.len().min(16) as u32).map(|value| examples.with_label(value)).collect());
     proposals(study, id, &examples).into_iter().for_each(|proposal| pool.offer(&mut columns, proposal));
     let is_otherwise = |unit: &Unit| unit.inputs.is_empty() && definition.features().next().is_some();
     let contend = |(at, unit): (usize, &Unit)| {
@@ -53,13 +54,20 @@ fn proposals(study: &Study, id: ConceptId, examples: &Examples) -> Vec<Proposal>
     let small_scenes = Sweep::size(world, tuples) <= 2 * tuples.len();
     let affordable = |quantified: &Quantified| {
         let confined = study.evaluator.confined(study.network, &quantified.opened(tuples.arity()), quantified.sign);
-        quantified.sign && (confined >> tuples.arity() != 0 || small_scenes && !quantified.locals.contains(&Domain::Anything))
+        quantified.sign
+            && (confined >> tuples.arity() != 0 || small_scenes && !quantified.locals.contains(&Domain::Anything))
     };
-    let usable = |other: &ConceptId| !above.contains(other) && matches!(study.network[*other].definition, Definition::Unit(_));
+    let usable =
+        |other: &ConceptId| !above.contains(other) && matches!(study.network[*other].definition, Definition::Unit(_));
     let signature = |other: ConceptId| {
         let concept = &study.network[other];
         let bits = if concept.invented { 3.0 } else { 0.0 };
-        Signature { predicate: Predicate::Concept(other), domains: concept.domains.clone(), symmetries: Vec::new(), bits }
+        Signature {
+            predicate: Predicate::Concept(other),
+            domains: concept.domains.clone(),
+            symmetries: Vec::new(),
+            bits,
+        }
     };
     let nearest = study.network.ids().filter(usable).k_smallest_by_key(MOST_INPUTS, |other| other.0.abs_diff(id.0));
     let signatures = nearest.map(signature).collect_vec();
@@ -128,7 +136,11 @@ impl Contest<'_> {
             let (right, wrong) = (candidate.column.count_and(&right), candidate.column.count_and(&wrong));
             for (sign, errors) in [(true, wanted - right + wrong), (false, wanted - (hits - right) + alarms - wrong)] {
                 if errors <= wanted - hits + alarms {
-                    options.push((self.price(candidate.length, errors) + 6.0 * random.random::<f64>(), candidate, sign));
+                    options.push((
+                        self.price(candidate.length, errors) + 6.0 * random.random::<f64>(),
+                        candidate,
+                        sign,
+                    ));
                 }
             }
         }

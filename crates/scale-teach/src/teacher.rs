@@ -68,8 +68,15 @@ impl Teacher {
 
     /// Teaches one learner after another, each starting from the examples shown to those before it. A quick learner
     /// can thus stand in for a slow one during most of the rounds.
-    pub fn teach_in_turn(&self, learners: &[&dyn Learner], oracle: &(dyn Oracle + Sync), cases: &Data, topics: &[Topic]) -> Course {
-        let mut subjects: Vec<Subject> = topics.par_iter().map(|topic| Subject::new(self, topic, topics, cases, oracle)).collect();
+    pub fn teach_in_turn(
+        &self,
+        learners: &[&dyn Learner],
+        oracle: &(dyn Oracle + Sync),
+        cases: &Data,
+        topics: &[Topic],
+    ) -> Course {
+        let mut subjects: Vec<Subject> =
+            topics.par_iter().map(|topic| Subject::new(self, topic, topics, cases, oracle)).collect();
         let (mut data, mut network, mut rounds) = (collect(&cases.world, &subjects), Network::default(), 0);
         for learner in learners {
             loop {
@@ -81,9 +88,12 @@ impl Teacher {
                 }
                 data = collect(&cases.world, &subjects);
             }
-            if knob("LOG", 0.0) > 0.0 { eprintln!("END {rounds} {}", data.example_count()); } //LOG
+            if knob("LOG", 0.0) > 0.0 {
+                eprintln!("END {rounds} {}", data.example_count());
+            } //LOG
         }
-        let unmastered = subjects.into_iter().filter(|subject| !subject.mistakes.is_empty() || subject.cases.is_empty());
+        let unmastered =
+            subjects.into_iter().filter(|subject| !subject.mistakes.is_empty() || subject.cases.is_empty());
         Course { data, network, rounds, unmastered: unmastered.map(|subject| subject.name).collect() }
     }
 
@@ -93,7 +103,20 @@ impl Teacher {
         let due = self.due(subjects);
         let lesson = |&at: &usize| subjects[at].lesson(study, self.most_examples);
         let lessons: Vec<_> = due.par_iter().with_max_len(1).map(lesson).collect();
-        if knob("LOG", 0.0) > 0.0 { eprintln!("{} {}", study.data.example_count(), due.iter().map(|&at| format!("{}:{}/{}", subjects[at].name, subjects[at].shown.len(), subjects[at].mistakes.len())).join(" ")); } //LOG
+        if knob("LOG", 0.0) > 0.0 {
+            eprintln!(
+                "{} {}",
+                study.data.example_count(),
+                due.iter()
+                    .map(|&at| format!(
+                        "{}:{}/{}",
+                        subjects[at].name,
+                        subjects[at].shown.len(),
+                        subjects[at].mistakes.len()
+                    ))
+                    .join(" ")
+            );
+        } //LOG
         let mut positions = study.data.example_count() as u32..;
         for (&at, lesson) in due.iter().zip(lessons) {
             subjects[at].shown.extend(lesson.into_iter().zip(&mut positions));
@@ -132,7 +155,8 @@ impl Subject {
         let rows = examples.into_iter().flat_map(|examples| (0..examples.len()).map(move |row| (examples, row)));
         let labelled = rows.filter_map(|(examples, row)| {
             let (scene, args) = tuple(&examples.tuples, row);
-            let label = examples.label(row).cloned().or_else(|| oracle.label(&data.world, &topic.name, scene, &args))?;
+            let label =
+                examples.label(row).cloned().or_else(|| oracle.label(&data.world, &topic.name, scene, &args))?;
             Some(((scene, args), label))
         });
         let mut cases = labelled.unique_by(|case| case.0.clone()).collect_vec();
@@ -164,9 +188,14 @@ impl Subject {
         self.mistakes = wrong(study, id, &self.cases);
         if self.mistakes.is_empty() && wanted > 0 {
             let taken = self.cases.iter().map(|case| case.0.clone()).collect();
-            let label = |tuple: Tuple| oracle.label(study.world, &self.name, tuple.0, &tuple.1).map(|label| (tuple, label));
+            let label =
+                |tuple: Tuple| oracle.label(study.world, &self.name, tuple.0, &tuple.1).map(|label| (tuple, label));
             // An oracle may have to set each scene up, so it is asked scene by scene.
-            let probed = probes(study, id, &[], taken, wanted, &mut study.random(id)).into_iter().sorted().filter_map(label).collect_vec();
+            let probed = probes(study, id, &[], taken, wanted, &mut study.random(id))
+                .into_iter()
+                .sorted()
+                .filter_map(label)
+                .collect_vec();
             for at in wrong(study, id, &probed) {
                 self.mistakes.push(self.cases.len());
                 self.cases.push(probed[at].clone());
@@ -188,7 +217,9 @@ impl Subject {
         let mut committee = Committee::new(study, &rivals.unwrap_or_default(), &mut frame);
         let truth = |row: usize| self.cases[shortlist[row]].1 == Label::Truth(true);
         let mut rows = (0..shortlist.len()).collect_vec();
-        let size = (self.shown.len() / knob("GROW", 4.0) as usize).max(knob("BATCH", 4.0) as usize).min(most_examples - self.shown.len());
+        let size = (self.shown.len() / knob("GROW", 4.0) as usize)
+            .max(knob("BATCH", 4.0) as usize)
+            .min(most_examples - self.shown.len());
         let next = |_| {
             let against = |row: &&usize| committee.against(**row, truth(**row));
             let row = rows.remove(rows.iter().position_max_by(|a, b| against(a).total_cmp(&against(b)))?);

@@ -114,7 +114,12 @@ impl Trial<'_> {
     fn taught(self, curriculum: &Curriculum) -> anyhow::Result<Run> {
         let (data, mut time) = (crate::teaching::teach(curriculum, &self.sets.train, self.seed).data, Duration::ZERO);
         let outcome = timed(&mut time, || DefaultRecipe::default().run(&data));
-        Ok(Run { curve: vec![self.point(data.example_count() as u64, &outcome)?], outcome, time, milestones: Vec::new() })
+        Ok(Run {
+            curve: vec![self.point(data.example_count() as u64, &outcome)?],
+            outcome,
+            time,
+            milestones: Vec::new(),
+        })
     }
 
     fn online(self, recipe: PaperRecipe) -> anyhow::Result<Run> {

@@ -40,19 +40,28 @@ pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Resul
     options.refuse_data()?;
     let core = if options.full { Vec::new() } else { CHESS_CORE.map(String::from).to_vec() };
     let domains = [("chess", chess::curriculum(), core)];
-    let columns = ["domain", "concepts", "20 drawn", "100 drawn", "300 drawn", "20 drawn + 80 asked", "ask / learn, at most"];
+    let columns =
+        ["domain", "concepts", "20 drawn", "100 drawn", "300 drawn", "20 drawn + 80 asked", "ask / learn, at most"];
     let mut table = Table::new("Concepts mastered, by labels a concept", columns);
     let mut plot = Plot::new("Asking", "labels a concept", "concepts mastered, %");
     for (name, curriculum, concepts) in domains {
         let sizes = |seed| scale_domains::Options { seed, concepts: concepts.clone(), ..Default::default() };
-        let runs: Vec<Run> = options.seeds().map(|seed| ask(&curriculum, sizes(seed), args.rounds.into())).try_collect()?;
+        let runs: Vec<Run> =
+            options.seeds().map(|seed| ask(&curriculum, sizes(seed), args.rounds.into())).try_collect()?;
         let spread = |figure: fn(&Run) -> f64| Cell::spread(runs.iter().map(figure));
         let (first, last) = (spread(|run| run.curve[0].1), spread(|run| run.curve[run.curve.len() - 1].1));
         let drawn = [spread(|run| run.drawn[0]), spread(|run| run.drawn[1])];
-        table.row(row![name, runs[0].concepts, first].into_iter().chain(drawn).chain([last, spread(|run| run.slowest)]));
-        plot = plot.line(name, runs[0].curve.iter().map(|&(labels, mastered)| (labels, 100.0 * mastered / runs[0].concepts as f64)));
+        table
+            .row(row![name, runs[0].concepts, first].into_iter().chain(drawn).chain([last, spread(|run| run.slowest)]));
+        plot = plot.line(
+            name,
+            runs[0].curve.iter().map(|&(labels, mastered)| (labels, 100.0 * mastered / runs[0].concepts as f64)),
+        );
         if !runs[0].missed.is_empty() {
-            report.text(format!("Not mastered in {name} after asking, on the first seed: {}.", runs[0].missed.join(", ")));
+            report.text(format!(
+                "Not mastered in {name} after asking, on the first seed: {}.",
+                runs[0].missed.join(", ")
+            ));
         }
     }
     report.table(table);
@@ -66,7 +75,13 @@ fn ask(curriculum: &Curriculum, sizes: scale_domains::Options, rounds: usize) ->
     let (recipe, mut asker) = (DefaultRecipe::default(), Asker { seed: sizes.seed, declined: Vec::new() });
     let mastered = |examples| anyhow::Ok(Accuracies::of(&recipe.learn(&draw(examples)?), &test)?.mastered() as f64);
     let (mut data, concepts) = (draw(FIRST)?, test.concepts.len());
-    let mut run = Run { concepts, curve: Vec::new(), drawn: [mastered(LAST)?, mastered(DRAWN)?], slowest: 0.0, missed: Vec::new() };
+    let mut run = Run {
+        concepts,
+        curve: Vec::new(),
+        drawn: [mastered(LAST)?, mastered(DRAWN)?],
+        slowest: 0.0,
+        missed: Vec::new(),
+    };
     for left in (0..=rounds).rev() {
         let started = Instant::now();
         let (network, learning) = (recipe.learn(&data), started.elapsed());

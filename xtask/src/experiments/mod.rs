@@ -8,6 +8,7 @@ mod chess;
 mod nlp;
 mod ordering;
 mod paper;
+mod puzzles;
 mod robot;
 
 /// Makes a subcommand of each `Variant(module): "what it shows"`.
@@ -41,4 +42,5 @@ experiments! {
     Ordering(ordering): "The same examples in the teacher's order, shuffled, layer by layer and reversed",
     Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",
     Robot(robot): "WHY and its teacher on the robot domain, beside other orders and learners without the theory",
+    Puzzles(puzzles): "Learned chess on real positions: legal moves, mates and the themes of puzzles",
 }

@@ -55,7 +55,8 @@ struct Run {
 pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
     let (curriculum, concepts) = (chess::curriculum(), if options.full { &CHESS_CORE[..] } else { &SHORT });
-    let sizes = scale_domains::Options { concepts: concepts.iter().map(|&name| name.into()).collect(), ..Default::default() };
+    let sizes =
+        scale_domains::Options { concepts: concepts.iter().map(|&name| name.into()).collect(), ..Default::default() };
     let source = Source::Curriculum(&curriculum, &sizes);
     let depths = source.depths().unwrap_or_default();
     let mut runs: [[Vec<Run>; STREAMS.len()]; RECIPES.len()] = Default::default();
@@ -75,7 +76,9 @@ pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Resul
             let data = stream.arrange(all.clone(), taught as u32, &depths, seed);
             for (recipe, runs) in RECIPES.into_iter().zip(&mut runs) {
                 runs[at].push(match recipe.contender(args.max_examples).method {
-                    Method::Online(recipe) => online(PaperRecipe { seed, order: Order::AsGiven, ..recipe }, &data, &test)?,
+                    Method::Online(recipe) => {
+                        online(PaperRecipe { seed, order: Order::AsGiven, ..recipe }, &data, &test)?
+                    }
                     _ => batch(&data, taught as u64, &test)?,
                 });
             }
@@ -158,8 +161,15 @@ fn online(recipe: PaperRecipe, data: &Data, test: &Data) -> anyhow::Result<Run> 
 }
 
 fn inputs(network: &Network) -> BTreeMap<Name, BTreeSet<Name>> {
-    let names = |concept: &scale_core::Concept| concept.definition.uses().into_iter().map(|id| network[id].name.clone()).collect();
-    network.concepts.iter().filter(|concept| !concept.invented).map(|concept| (concept.name.clone(), names(concept))).collect()
+    let names = |concept: &scale_core::Concept| {
+        concept.definition.uses().into_iter().map(|id| network[id].name.clone()).collect()
+    };
+    network
+        .concepts
+        .iter()
+        .filter(|concept| !concept.invented)
+        .map(|concept| (concept.name.clone(), names(concept)))
+        .collect()
 }
 
 impl Run {
@@ -183,7 +193,8 @@ fn show(runs: &[[Vec<Run>; STREAMS.len()]], report: &mut Report) -> anyhow::Resu
     let mut table = Table::new("Orders", columns);
     for (recipe, runs) in RECIPES.into_iter().zip(runs) {
         let name = recipe.contender(1).name;
-        let mut plot = Plot::new(format!("Order and {name}"), "examples presented for each concept", "concepts mastered").log_x();
+        let mut plot =
+            Plot::new(format!("Order and {name}"), "examples presented for each concept", "concepts mastered").log_x();
         let level = |seed: usize| runs.iter().map(|stream| stream[seed].mastered()).min().unwrap_or(0);
         for ((order, _), own) in STREAMS.into_iter().zip(runs) {
             table.row(row![

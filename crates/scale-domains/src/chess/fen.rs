@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cozy_chess::util::{parse_san_move, parse_uci_move};
+use cozy_chess::util::{display_san_move, parse_san_move, parse_uci_move};
 use cozy_chess::{Board, Color, FenParseError, File, Move, get_king_moves};
 use scale_io::Error;
 
@@ -78,6 +78,11 @@ pub(super) fn parse_move(board: &Board, text: &str) -> Result<Move, String> {
     let plain = text.trim_end_matches(['+', '#', '!', '?']).replace('0', "O");
     let read = parse_san_move(board, &plain).or_else(|_| parse_uci_move(board, &plain.to_lowercase()));
     read.ok().filter(|&read| board.is_legal(read)).ok_or_else(|| format!("{text:?} is no legal move in {board}"))
+}
+
+/// A legal move in algebraic notation.
+pub fn move_text(board: &Board, legal: Move) -> String {
+    display_san_move(board, legal).to_string()
 }
 
 /// Reads one FEN or EPD record a line. Empty lines, and those that start with `#`, say nothing.

@@ -15,6 +15,7 @@
 //! # Ok::<(), chess::PositionError>(())
 //! ```
 
+mod analysis;
 mod fen;
 mod pgn;
 mod play;
@@ -23,10 +24,12 @@ mod record;
 mod scene;
 mod setup;
 
+pub use analysis::{Analyst, Finding, diagram};
 pub use cozy_chess::{Board, Color, Move, Square};
-pub use fen::{PositionError, parse_fen};
+pub use fen::{PositionError, move_text, parse_fen};
+pub use play::{after, moves, squares_of};
 pub use record::{Format, Record, read};
-pub use scene::{scene, square, world};
+pub use scene::{object, scene, square, world};
 
 use crate::Curriculum;
 

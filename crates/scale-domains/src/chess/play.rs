@@ -1,6 +1,6 @@
 //! Positions from seeded play, biased so that every rule and its exceptions come up often.
 
-use cozy_chess::{Board, Move, Piece, Rank, get_king_moves, get_pawn_attacks};
+use cozy_chess::{Board, File, Move, Piece, Rank, Square, get_king_moves, get_pawn_attacks};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
@@ -40,8 +40,8 @@ pub(super) fn position(rng: &mut ChaCha8Rng) -> Board {
     }
 }
 
-/// Every legal move.
-pub(super) fn moves(board: &Board) -> Vec<Move> {
+/// Every legal move, by the chess library. Castling is the king's move to its rook.
+pub fn moves(board: &Board) -> Vec<Move> {
     let mut moves = Vec::with_capacity(64);
     board.generate_moves(|more| {
         moves.extend(more);
@@ -50,7 +50,15 @@ pub(super) fn moves(board: &Board) -> Vec<Move> {
     moves
 }
 
-pub(super) fn after(board: &Board, legal: Move) -> Board {
+/// The two squares of a legal move as `legal_move` has them: castling is the king's move of two files.
+pub fn squares_of(board: &Board, legal: Move) -> [Square; 2] {
+    let castles = board.colors(board.side_to_move()).has(legal.to);
+    let side = if legal.to.file() > legal.from.file() { File::G } else { File::C };
+    [legal.from, if castles { Square::new(side, legal.to.rank()) } else { legal.to }]
+}
+
+/// The position after a legal move.
+pub fn after(board: &Board, legal: Move) -> Board {
     let mut board = board.clone();
     board.play_unchecked(legal);
     board

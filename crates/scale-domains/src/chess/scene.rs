@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use cozy_chess::{Board, Color, File, Rank, Square};
-use scale_core::{Attributes, Name, ObjectId, Scene, Value, World};
+use scale_core::{Attributes, Name, ObjectId, Scene, SceneId, Value, World};
 
 /// The names and texts of a scene, made once and shared.
 struct Words {
@@ -41,6 +41,11 @@ pub fn square(object: ObjectId) -> Square {
     // Every scene has 64 objects, in the order of their names: a1, a2, ... h8.
     let place = object as usize % Square::NUM;
     Square::new(File::index(place / Rank::NUM), Rank::index(place % Rank::NUM))
+}
+
+/// The object that stands for a square in a scene of a world of positions.
+pub fn object(scene: SceneId, square: Square) -> ObjectId {
+    scene * Square::NUM as u32 + square.file() as u32 * Rank::NUM as u32 + square.rank() as u32
 }
 
 pub(super) fn describe(board: &Board, scene: &mut Scene) {

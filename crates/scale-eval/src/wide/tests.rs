@@ -14,7 +14,10 @@ const PARENTS: [usize; 9] = [1, 4, 1, 4, 4, 7, 7, 4, 7];
 const LAST: usize = WORDS.len() - 1;
 
 fn symbol(at: usize) -> Symbol {
-    ["a", "b"].iter().position(|ending| WORDS[at].ends_with(ending)).map_or(Source::RARE, |i| Source::FIRST + i as Symbol)
+    ["a", "b"]
+        .iter()
+        .position(|ending| WORDS[at].ends_with(ending))
+        .map_or(Source::RARE, |i| Source::FIRST + i as Symbol)
 }
 
 fn slow(reading: &Reading, args: [usize; 2]) -> Symbol {
@@ -56,12 +59,18 @@ fn readings_agree_with_their_slow_twins() {
     let mut readings = vec![Reading::Between(0, Source::FIRST), Reading::Alike(0, 0), Reading::Alike(0, 1)];
     for place in paths.map(|path| Place { arg: 1, path }) {
         let own = Place { arg: 0, path: Vec::new() };
-        readings.extend([Reading::At(place.clone(), 0), Reading::Side(own.clone(), place.clone()), Reading::Offset(own, place)]);
+        readings.extend([
+            Reading::At(place.clone(), 0),
+            Reading::Side(own.clone(), place.clone()),
+            Reading::Offset(own, place),
+        ]);
     }
-    let sources = [Source { kind: SourceKind::Attribute("form".into(), View::Suffix(1)), values: vec!["a".into(), "b".into()] }];
+    let sources =
+        [Source { kind: SourceKind::Attribute("form".into(), View::Suffix(1)), values: vec!["a".into(), "b".into()] }];
     let chains = Arc::new(Chains::new(&world, Some("next")));
     let parents = |_| PARENTS.iter().rev().map(|parent| (LAST - parent) as u32).collect();
-    let (sheet, rows) = (Sheet::new(&world, chains.clone(), &sources, &readings, &parents), rows_of(&world, &[chains.order()], true));
+    let (sheet, rows) =
+        (Sheet::new(&world, chains.clone(), &sources, &readings, &parents), rows_of(&world, &[chains.order()], true));
     for reading in readings {
         let expected = iproduct!(0..=LAST, 0..=LAST).map(|(a, b)| u64::from(slow(&reading, [a, b]))).collect_vec();
         assert_eq!(sheet.keys(std::slice::from_ref(&reading), &rows), expected, "{reading:?}");

@@ -41,7 +41,8 @@ pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<(
     options.refuse_data()?;
     let theory: Theory = THEORY.parse()?;
     let sizes = if options.full { &[10, 30, 100, 300, 1000, 3000, POOL][..] } else { &[10, 30, 100, 300, 1000] };
-    let runs: Vec<Run> = (0..options.seeds.unwrap_or(SEEDS)).map(|seed| Run::new(&theory, seed, sizes)).try_collect()?;
+    let runs: Vec<Run> =
+        (0..options.seeds.unwrap_or(SEEDS)).map(|seed| Run::new(&theory, seed, sizes)).try_collect()?;
     report.text(format!(
         "The theory is reconstructed: the paper prints 3 of its 17 rules and none of its scenes, and its teacher was a \
          person, so its figures are a reference and not a like-for-like comparison. Ours needs {} operationalisations \
@@ -61,14 +62,19 @@ pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<(
     }
     report.plot(errors)?;
     let rules = &runs[0].courses[0].knowledge.rules;
-    report.listing("The rules learned from the teacher", rules.iter().map(|rule| theory.describe(rule)).sorted().join("\n"));
+    report.listing(
+        "The rules learned from the teacher",
+        rules.iter().map(|rule| theory.describe(rule)).sorted().join("\n"),
+    );
     Ok(())
 }
 
 impl Run {
     fn new(theory: &Theory, seed: u64, sizes: &[usize]) -> anyhow::Result<Run> {
         let (pool, test) = (theory.sample(POOL, seed)?, theory.sample(TEST, !seed)?);
-        let teach = |(_, order, mistakes)| Teacher { order, mistakes, seed, ..Teacher::default() }.teach(theory, &pool.cases, &test.cases);
+        let teach = |(_, order, mistakes)| {
+            Teacher { order, mistakes, seed, ..Teacher::default() }.teach(theory, &pool.cases, &test.cases)
+        };
         let courses = TEACHERS.map(teach);
         let chosen = courses[0].lessons.iter().map(|lesson| pool.cases[lesson.case].clone()).collect_vec();
         // The stream of the random order comes first, so that the learners see the same scenes.
@@ -85,7 +91,8 @@ impl Run {
 /// The share of scenes with a wrong class. The default class is given to whatever has no other.
 fn error(theory: &Theory, answers: &[Bits], test: &[Case]) -> f64 {
     let ordinary = || (0..answers.len()).filter(|&class| Some(class) != theory.default_class());
-    let is_wrong = |(row, case): &(usize, &Case)| ordinary().any(|class| answers[class].get(*row) != case.labels.holds.get(class));
+    let is_wrong =
+        |(row, case): &(usize, &Case)| ordinary().any(|class| answers[class].get(*row) != case.labels.holds.get(class));
     test.iter().enumerate().filter(is_wrong).count() as f64 / test.len() as f64
 }
 
@@ -116,7 +123,8 @@ fn by_scale(theory: &Theory, pool: &Sample, cases: &[Case], test: &Sample) -> Ve
 }
 
 fn by_tree(theory: &Theory, pool: &Sample, cases: &[Case], test: &Sample) -> Vec<Bits> {
-    let flatten = |world: &World, cases: &[Case]| cases.iter().map(|case| tree::flatten(world, case.object)).collect_vec();
+    let flatten =
+        |world: &World, cases: &[Case]| cases.iter().map(|case| tree::flatten(world, case.object)).collect_vec();
     let tables = [flatten(&pool.world, cases), flatten(&test.world, &test.cases)];
     let names = tables[0].iter().flat_map(|row| row.keys()).sorted().dedup().collect_vec();
     let [known, asked] = tables.each_ref().map(|table| {
@@ -154,15 +162,24 @@ fn beside_the_paper(runs: &[Run]) -> Table {
     let mut table = Table::new("The teacher, beside the paper", ["figure", "paper", "ours"]);
     table.row(row!["test scenes right after 1 example", "44%", right(1)]);
     table.row(row!["test scenes right after 9 examples", "65.5%", right(9)]);
-    table.row(row!["rules after 9 examples", "8", Cell::spread(runs.iter().map(|run| after(&run.courses[0], 9).confirmed as f64))]);
+    table.row(row![
+        "rules after 9 examples",
+        "8",
+        Cell::spread(runs.iter().map(|run| after(&run.courses[0], 9).confirmed as f64))
+    ]);
     table.row(row!["examples to all 17 rules (ρ = 0)", "21", settled(runs, 0, |lesson| lesson.rho)]);
     table.row(row!["examples to no test error (τ = 0)", "212", settled(runs, 0, |lesson| lesson.tau + lesson.error)]);
-    table.row(row!["examples to all operationalisations", "212", Cell::spread(runs.iter().map(|run| run.courses[0].lessons.len() as f64))]);
+    table.row(row![
+        "examples to all operationalisations",
+        "212",
+        Cell::spread(runs.iter().map(|run| run.courses[0].lessons.len() as f64))
+    ]);
     table
 }
 
 fn orders(runs: &[Run]) -> Table {
-    let columns = ["order", "examples shown", "to ρ = 0", "to τ = 0", "true rules", "all rules", "final ρ", "final error"];
+    let columns =
+        ["order", "examples shown", "to ρ = 0", "to τ = 0", "true rules", "all rules", "final ρ", "final error"];
     let mut table = Table::new("Orders", columns);
     for (at, (name, ..)) in TEACHERS.into_iter().enumerate() {
         let courses = || runs.iter().map(|run| &run.courses[at]);
@@ -182,10 +199,12 @@ fn orders(runs: &[Run]) -> Table {
 }
 
 fn induction(runs: &[Run], sizes: &[usize]) -> Table {
-    let mut table = Table::new("Test error without the theory", ["scenes"].into_iter().chain(INDUCERS.map(|(name, _)| name)));
+    let mut table =
+        Table::new("Test error without the theory", ["scenes"].into_iter().chain(INDUCERS.map(|(name, _)| name)));
     let names = ["the teacher's".to_string()].into_iter().chain(sizes.iter().map(|size| format!("{size} at random")));
     for (at, name) in names.enumerate() {
-        let errors = (0..INDUCERS.len()).map(|inducer| Cell::percent_spread(runs.iter().map(|run| run.induced[inducer][at])));
+        let errors =
+            (0..INDUCERS.len()).map(|inducer| Cell::percent_spread(runs.iter().map(|run| run.induced[inducer][at])));
         table.row([name.into()].into_iter().chain(errors));
     }
     table

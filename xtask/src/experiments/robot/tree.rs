@@ -11,7 +11,8 @@ pub fn flatten(world: &World, object: ObjectId) -> BTreeMap<String, f64> {
     let mut row = BTreeMap::new();
     let mut add = |prefix: &str, object: ObjectId| {
         *row.entry(prefix.to_string()).or_default() += 1.0;
-        for (name, value) in world.attributes().iter().filter_map(|(name, column)| Some((name, column.value(object)?))) {
+        for (name, value) in world.attributes().iter().filter_map(|(name, column)| Some((name, column.value(object)?)))
+        {
             let (key, number) = match value {
                 Value::Number(number) => (format!("{prefix}.{name}"), number.to_f64()),
                 other => (format!("{prefix}.{name}={other}"), 1.0),
@@ -21,7 +22,9 @@ pub fn flatten(world: &World, object: ObjectId) -> BTreeMap<String, f64> {
     };
     add("self", object);
     for (name, fact) in world.relations().iter().filter(|(_, fact)| fact.arity() == 2) {
-        (0..2).for_each(|place| fact.with(place, object).for_each(|tuple| add(&format!("{name}{place}"), tuple[1 - place])));
+        (0..2).for_each(|place| {
+            fact.with(place, object).for_each(|tuple| add(&format!("{name}{place}"), tuple[1 - place]))
+        });
     }
     row
 }
@@ -48,7 +51,9 @@ impl Tree {
     pub fn answer(&self, columns: &[Vec<f64>], row: usize) -> bool {
         match self {
             Tree::Leaf(answer) => *answer,
-            Tree::Split(at, threshold, sides) => sides[usize::from(columns[*at][row] > *threshold)].answer(columns, row),
+            Tree::Split(at, threshold, sides) => {
+                sides[usize::from(columns[*at][row] > *threshold)].answer(columns, row)
+            }
         }
     }
 }

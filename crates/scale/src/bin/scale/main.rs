@@ -1,6 +1,7 @@
 //! The `scale` program. Each subcommand is one module with its `Args` and a `run`.
 
 mod ask;
+mod chess;
 mod completions;
 mod data;
 mod explain;
@@ -64,6 +65,7 @@ enum Command {
     Query(query::Args),
     Data(data::Args),
     Ask(ask::Args),
+    Chess(chess::Args),
     Why(why::Args),
     Completions(completions::Args),
 }
@@ -85,6 +87,7 @@ fn run(Cli { command, common }: Cli) -> anyhow::Result<()> {
         Command::Show(args) => show::run(args, &common),
         Command::Data(args) => data::run(args, &common),
         Command::Ask(args) => ask::run(args),
+        Command::Chess(args) => chess::run(args, &common),
         Command::Why(args) => why::run(args, &common),
         Command::Completions(args) => completions::run(args),
     }

@@ -56,8 +56,11 @@ impl Answers {
         let file = File::options().append(true).create(true).open(path).map_err(in_file)?;
         let text = std::fs::read_to_string(path).map_err(in_file)?;
         let mut earlier = Vec::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let refuse = |_| Error::at_line(path, number, "this is no JSON Lines record, so answers cannot be added here");
+        for (number, line) in
+            (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, line)| !line.trim().is_empty())
+        {
+            let refuse =
+                |_| Error::at_line(path, number, "this is no JSON Lines record, so answers cannot be added here");
             earlier.extend(serde_json::from_str::<Record>(line).map_err(refuse)?.question(world));
         }
         Ok(Answers { path: path.into(), file, earlier, unfinished: !text.is_empty() && !text.ends_with('\n') })
@@ -77,13 +80,28 @@ enum Reply {
     Quit,
 }
 
-pub fn run(model: &Model, world: &World, questions: &[Question], mut answers: Answers, mut input: impl BufRead) -> anyhow::Result<()> {
+pub fn run(
+    model: &Model,
+    world: &World,
+    questions: &[Question],
+    mut answers: Answers,
+    mut input: impl BufRead,
+) -> anyhow::Result<()> {
     let mut saved = 0;
     for (number, question) in (1..).zip(questions) {
         let concept = &model.network()[model.concept(&question.concept).expect("questions come from the model")];
         note("");
-        note(format_args!("[{number}/{}] {}", questions.len(), case(world, &concept.name, question.scene, &question.args)));
-        concept.meaning.iter().map(|meaning| meaning.to_string()).chain(describe(world, question)).for_each(|line| note(format_args!("  {line}")));
+        note(format_args!(
+            "[{number}/{}] {}",
+            questions.len(),
+            case(world, &concept.name, question.scene, &question.args)
+        ));
+        concept
+            .meaning
+            .iter()
+            .map(|meaning| meaning.to_string())
+            .chain(describe(world, question))
+            .for_each(|line| note(format_args!("  {line}")));
         match reply(concept.definition.values(), &mut input)? {
             Reply::Label(label) => answers.append(&Line::new(world, question, Some(label))).map(|()| saved += 1)?,
             Reply::Skip => {}
@@ -120,7 +138,10 @@ fn reply(values: &[Name], input: &mut impl BufRead) -> anyhow::Result<Reply> {
 fn describe(world: &World, question: &Question) -> Vec<String> {
     let attributes = |columns: &std::collections::BTreeMap<Name, Column>, row: u32| {
         let known = columns.iter().filter_map(|(name, column)| Some((name, column.value(row)?)));
-        known.map(|(name, value)| format!("{} = {}", name_text(name), value_text(&value))).collect::<Vec<_>>().join(", ")
+        known
+            .map(|(name, value)| format!("{} = {}", name_text(name), value_text(&value)))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let own = attributes(world.scene_attributes(), question.scene);
     let mut lines = if own.is_empty() { Vec::new() } else { vec![format!("the scene: {own}")] };
@@ -132,7 +153,8 @@ fn describe(world: &World, question: &Question) -> Vec<String> {
 }
 
 fn facts(world: &World, object: ObjectId) -> Option<String> {
-    let places = world.relations().iter().flat_map(|(name, fact)| (0..fact.arity()).map(move |place| (name, fact, place)));
+    let places =
+        world.relations().iter().flat_map(|(name, fact)| (0..fact.arity()).map(move |place| (name, fact, place)));
     let tuples = places.flat_map(|(name, fact, place)| fact.with(place, object).map(move |tuple| (name, tuple)));
     let write = |(name, tuple): (&Name, &[ObjectId])| {
         let args: Vec<String> = tuple.iter().map(|&object| value_text(&world.name(object))).collect();

@@ -57,13 +57,21 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     fn new(world: &'a World, question: &'a Question, label: Option<Label>) -> Line<'a> {
         let args = question.args.iter().map(|&object| Plain(world.name(object))).collect();
-        Line { concept: &question.concept, scene: world.scene_name(question.scene), args, label: label.map(Plain::label) }
+        Line {
+            concept: &question.concept,
+            scene: world.scene_name(question.scene),
+            args,
+            label: label.map(Plain::label),
+        }
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.interactive && args.data.iter().any(|path| scale_io::text::is_standard_input(path)) {
-        return Err(WrongCall("--interactive reads your answers from standard input, so the data must be in files".into()).into());
+        return Err(WrongCall(
+            "--interactive reads your answers from standard input, so the data must be in files".into(),
+        )
+        .into());
     }
     let model = Model::load(&args.model)?;
     let data = args.reading.read(&args.data, &model, Purpose::Inspect)?.data;
@@ -90,7 +98,10 @@ fn check(model: &Model, data: &Data) -> anyhow::Result<()> {
             None => terminal::note(format_args!("the model has no concept {name:?}: learn again to be asked about it")),
             Some(arity) if arity != examples.arity() => {
                 let place = data.locate(examples.origins[0]);
-                anyhow::bail!("{place}: concept {name:?} has arity {} here, but {arity} in the model", examples.arity());
+                anyhow::bail!(
+                    "{place}: concept {name:?} has arity {} here, but {arity} in the model",
+                    examples.arity()
+                );
             }
             Some(_) => {}
         }

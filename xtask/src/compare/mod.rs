@@ -6,6 +6,7 @@ use scale_core::{Name, Network};
 
 use crate::Options;
 
+mod concepts;
 mod plots;
 mod run;
 mod settings;
@@ -74,6 +75,7 @@ impl Comparison {
     /// Adds its tables and plots to a report.
     pub fn show(&self, report: &mut crate::Report) -> anyhow::Result<()> {
         tables::show(self, report);
+        report.file("concepts.jsonl", concepts::lines(self)?)?;
         plots::show(self, report)
     }
 }

@@ -103,7 +103,7 @@ impl Trial<'_> {
         for count in self.checkpoints().take_while(|&count| 2 * count <= all) {
             let mut places = places.iter();
             let prefix = train.filter(|_, _| places.next().is_some_and(|&place| place < count));
-            curve.push(self.point(count, &recipe.run(&prefix))?);
+            let t=Instant::now();curve.push(self.point(count, &recipe.run(&prefix))?); eprintln!("TEMP {count} {:?} {}", t.elapsed(), curve.last().unwrap().1.mastered());
         }
         let outcome = timed(&mut time, || recipe.run(&train));
         curve.push(self.point(all, &outcome)?);

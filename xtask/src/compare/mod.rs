@@ -42,8 +42,8 @@ impl Comparison {
     pub fn run(built_in: Source, settings: &Settings, options: &Options) -> anyhow::Result<Comparison> {
         let source = options.data.as_deref().map_or(built_in, Source::Files);
         let (recipes, mut ablations) = (settings.contenders()?, settings.ablations(options.full)?);
-        if let (Source::Curriculum(curriculum, _), true) = (source, settings.teacher || options.full) {
-            let method = Method::Taught(curriculum.clone().into());
+        if let (Source::Curriculum(..), true) = (source, settings.teacher || options.full) {
+            let method = Method::Taught;
             ablations.insert(0, Contender { name: "default, with the teacher".into(), method });
         }
         let sweeps =
@@ -51,10 +51,11 @@ impl Comparison {
         let all: Vec<&Contender> = recipes.iter().chain(&ablations).chain(&sweeps).collect();
         let mut entries: Vec<Entry> = all.iter().map(|c| Entry { name: c.name.clone(), runs: Vec::new() }).collect();
         for seed in options.seeds() {
-            let (sets, endless) = (&source.sets(seed)?, settings.endless.then_some(source));
+            let sets = &source.sets(seed)?;
             let count = all.len() - if seed == 0 { 0 } else { sweeps.len() };
             for (at, (contender, entry)) in all.iter().zip(&mut entries).enumerate().take(count) {
                 eprintln!("Seed {seed}: {}", contender.name);
+                let endless = (settings.endless || matches!(contender.method, Method::Taught)).then_some(source);
                 entry.runs.push(contender.run(Trial { sets, seed, curve: at < recipes.len(), endless })?);
             }
         }

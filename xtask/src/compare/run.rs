@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use scale_core::Data;
-use scale_domains::{Curriculum, Split};
+use scale_domains::Split;
 use scale_learn::paper::{Milestone, Session};
 use scale_learn::{DefaultRecipe, Outcome, PaperRecipe};
 
@@ -28,7 +28,7 @@ pub enum Method {
     /// The default recipe, which is not told the quantifiers.
     Default,
     /// The default recipe, on the examples that a teacher picks for it.
-    Taught(Box<Curriculum>),
+    Taught,
     /// The paper recipe, one of its ablations, or STL.
     Online(PaperRecipe),
 }
@@ -42,7 +42,7 @@ pub struct Trial<'a> {
     pub seed: u64,
     /// Whether to score it along the way as well as at the end.
     pub curve: bool,
-    /// Fresh examples for an online recipe, which otherwise replays the training set.
+    /// Fresh examples for the teacher, or for an online recipe, which otherwise replays the training set.
     pub endless: Option<Source<'a>>,
 }
 
@@ -75,7 +75,7 @@ impl Contender {
     pub fn run(&self, trial: Trial) -> anyhow::Result<Run> {
         match &self.method {
             Method::Default => trial.batch(),
-            Method::Taught(curriculum) => trial.taught(curriculum),
+            Method::Taught => trial.taught(),
             Method::Online(recipe) => trial.online(PaperRecipe { seed: trial.seed, ..recipe.clone() }),
         }
     }
@@ -103,7 +103,9 @@ impl Trial<'_> {
         for count in self.checkpoints().take_while(|&count| 2 * count <= all) {
             let mut places = places.iter();
             let prefix = train.filter(|_, _| places.next().is_some_and(|&place| place < count));
-            let t=Instant::now();curve.push(self.point(count, &recipe.run(&prefix))?); eprintln!("TEMP {count} {:?} {}", t.elapsed(), curve.last().unwrap().1.mastered());
+            let t = Instant::now();
+            curve.push(self.point(count, &recipe.run(&prefix))?);
+            eprintln!("TEMP {count} {:?} {}", t.elapsed(), curve.last().unwrap().1.mastered());
         }
         let outcome = timed(&mut time, || recipe.run(&train));
         curve.push(self.point(all, &outcome)?);
@@ -111,7 +113,10 @@ impl Trial<'_> {
     }
 
     /// Only the last run of the learner is timed and counted, since the others serve the teacher.
-    fn taught(self, curriculum: &Curriculum) -> anyhow::Result<Run> {
+    fn taught(self) -> anyhow::Result<Run> {
+        let Some(Source::Curriculum(curriculum, _)) = self.endless else {
+            anyhow::bail!("a teacher needs a built-in curriculum")
+        };
         let (data, mut time) = (crate::teaching::teach(curriculum, &self.sets.train, self.seed).data, Duration::ZERO);
         let outcome = timed(&mut time, || DefaultRecipe::default().run(&data));
         Ok(Run {

@@ -172,6 +172,14 @@ pub(crate) struct Count {
     pub body: Literal,
 }
 
+/// That a concept holds of at least `needed` of the groups that can be picked from the node's arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Among {
+    pub needed: usize,
+    /// The concept of each group, whose members keep their order.
+    pub groups: Vec<Literal>,
+}
+
 /// A concept's definition. It is false of the tuples outside its domains or its scope.
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
@@ -185,6 +193,7 @@ pub(crate) enum Body {
     Concept(Definition),
     Test(Test),
     Count(Count),
+    Among(Among),
     Function(Function),
     /// A learned feature that no formula can say.
     Given(Feature),

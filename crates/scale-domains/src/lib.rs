@@ -27,6 +27,8 @@
 //! [`Data`]: scale_core::Data
 //! [`Oracle`]: scale_core::Oracle
 
+#[cfg(feature = "cards")]
+pub mod cards;
 mod census;
 #[cfg(feature = "chess")]
 pub mod chess;

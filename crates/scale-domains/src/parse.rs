@@ -4,8 +4,9 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use scale_core::{Domain, MAX_ARITY, Name, Quantifier, Value};
 
-use crate::formula::{Body, Count, Definition, Formula, Literal, Term, Test, Theory, intern};
+use crate::formula::{Among, Body, Count, Definition, Formula, Literal, Term, Test, Theory, intern};
 use crate::situation::as_number;
+use crate::table::members;
 use crate::{Declaration, Error, Function, Kind};
 
 /// The most tokens in one formula, which also bounds its nesting.
@@ -18,15 +19,15 @@ pub(crate) fn parse(text: &str, functions: &[(&str, Function)]) -> Result<(Theor
     let mut parser = Parser { functions, ..Parser::default() };
     let content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| content(line)).peekable();
-    let mut section = "";
+    let mut section = Section::default();
     while let Some((line, head)) = lines.next() {
-        if let Some(title) = head.trim_end().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-            section = title;
+        if let Some((title, scope)) = head.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            section = Section { title, scope: tokens(scope) };
             continue;
         }
         let body = std::iter::from_fn(|| lines.next_if(|(_, next)| next.starts_with(char::is_whitespace)));
         let body = body.flat_map(|(_, text)| tokens(text)).collect();
-        parser.declaration(section, head, body).map_err(|cause| Error::Declaration { line, cause })?;
+        parser.declaration(&section, head, body).map_err(|cause| Error::Declaration { line, cause })?;
     }
     Ok((parser.theory, parser.concepts))
 }
@@ -50,6 +51,13 @@ fn tokens(mut text: &str) -> Vec<&str> {
     tokens
 }
 
+/// A heading, with the `where` that applies to every concept under it.
+#[derive(Default)]
+struct Section<'a> {
+    title: &'a str,
+    scope: Vec<&'a str>,
+}
+
 #[derive(Default)]
 struct Parser<'a> {
     functions: &'a [(&'a str, Function)],
@@ -61,21 +69,21 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn declaration(&mut self, section: &str, head: &'a str, body: Vec<&'a str>) -> Parsed<()> {
+    fn declaration(&mut self, section: &Section<'a>, head: &'a str, body: Vec<&'a str>) -> Parsed<()> {
         let (signature, meaning) = head.split_once("):").ok_or("expected `kind name(A, B): meaning`")?;
         self.start([tokens(signature), vec![")"]].concat())?;
         let (kind, name, domains) = self.signature()?;
         self.start(body)?;
         let formula = self.any()?;
-        let scope = if self.eat("where") { self.any()? } else { Formula::all([]) };
-        if let Some(token) = self.tokens.pop() {
-            return Err(format!("expected `and`, `or`, `where` or the end, not `{token}`"));
-        }
+        let own = self.scope()?;
+        self.start(section.scope.clone())?;
+        let shared = self.scope().map_err(|cause| format!("in the heading [{}]: {cause}", section.title))?;
+        let scope = Formula::all([shared, own]);
         self.concepts.push(Declaration {
             name: name.into(),
             meaning: meaning.trim().into(),
             kind,
-            section: section.into(),
+            section: section.title.into(),
             variables: self.variables.iter().map(|&name| Name::from(name)).collect(),
             domains: domains.clone(),
             quantifier: self.quantifier(&formula),
@@ -84,6 +92,13 @@ impl<'a> Parser<'a> {
         });
         self.theory.push(domains.len(), Body::Concept(Definition { domains, scope, formula }));
         Ok(())
+    }
+
+    /// What is left of a definition: nothing, or `where` and a formula.
+    fn scope(&mut self) -> Parsed<Formula> {
+        let scope = if self.eat("where") { self.any()? } else { Formula::all([]) };
+        let rest = self.tokens.pop();
+        rest.map_or(Ok(scope), |token| Err(format!("expected `and`, `or`, `where` or the end, not `{token}`")))
     }
 
     fn signature(&mut self) -> Parsed<(Kind, &'a str, Vec<Domain>)> {
@@ -112,6 +127,7 @@ impl<'a> Parser<'a> {
     fn prerequisites(&self, formula: &Formula) -> Vec<usize> {
         let read = |literal: &Literal| match &self.theory.nodes[literal.node].body {
             Body::Count(count) => count.body.node,
+            Body::Among(among) => among.groups[0].node,
             _ => literal.node,
         };
         let nodes: Vec<usize> = formula.literals().into_iter().map(read).collect();
@@ -132,6 +148,10 @@ impl<'a> Parser<'a> {
             self.count(1)
         } else if self.eat("no") {
             Ok(self.count(1)?.negated())
+        } else if self.eat("all") {
+            self.among(None)
+        } else if self.eat("distinct") {
+            Ok(self.distinct())
         } else if self.eat("at") {
             self.expect("least")?;
             let needed = self.word()?.parse().ok().filter(|&n| n > 0).ok_or("expected a number after `at least`")?;
@@ -164,6 +184,9 @@ impl<'a> Parser<'a> {
     }
 
     fn count(&mut self, needed: usize) -> Parsed<Formula> {
+        if self.tokens.iter().rev().nth(1) == Some(&"among") {
+            return self.among(Some(needed));
+        }
         let counted = self.new_variable()?;
         self.expect(":")?;
         let atom = self.atom()?;
@@ -172,6 +195,29 @@ impl<'a> Parser<'a> {
             return Err("a quantifier needs an earlier concept that reads its variable".into());
         }
         Ok(Formula::Literal(self.theory.count(needed, &atom, counted)))
+    }
+
+    /// `name among (A, B, C)`, for so many groups of those variables, or else for all of them.
+    fn among(&mut self, needed: Option<usize>) -> Parsed<Formula> {
+        let name = self.word()?;
+        let concept = self.concept(name).ok_or_else(|| format!("`{name}` is no earlier concept"))?;
+        let (node, size) = (concept.node, concept.arity());
+        self.expect("among")?;
+        let vars = self.list(Self::variable)?;
+        if !(size..=MAX_ARITY).contains(&vars.len()) {
+            return Err(format!("`{name}` needs from {size} to {MAX_ARITY} variables after `among`"));
+        }
+        let sets = (0..1u64 << vars.len()).filter(|set| set.count_ones() as usize == size);
+        let groups: Vec<Literal> = sets.map(|set| Literal::new(node, members(set).collect())).collect();
+        let among = Among { needed: needed.unwrap_or(groups.len()), groups };
+        Ok(Formula::Literal(Literal::new(self.theory.push(vars.len(), Body::Among(among)), vars)))
+    }
+
+    /// That no object fills two of the concept's places.
+    fn distinct(&mut self) -> Formula {
+        let same = Test { sides: [Term::Object(0), Term::Object(1)], accepts: &[Equal] };
+        let pairs = (0..self.variables.len() as u8).flat_map(|b| (0..b).map(move |a| vec![a, b]));
+        Formula::all(pairs.map(|pair| Formula::Literal(self.theory.test(same.clone(), pair)).negated()))
     }
 
     fn test(&mut self) -> Parsed<Formula> {

@@ -138,7 +138,7 @@ impl Walk<'_> {
                 self.draw_others(node);
             }
             Body::Count(count) => self.offers[node] = self.decisive_witnesses(count, node),
-            Body::Test(_) | Body::Function(_) | Body::Given(_) => {}
+            Body::Test(_) | Body::Among(_) | Body::Function(_) | Body::Given(_) => {}
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use scale_core::{Domain, Feature, MAX_ARITY, SceneId, World};
 use smallvec::SmallVec;
 
-use crate::formula::{Args, Body, Count, Formula, Literal, Node, Theory};
+use crate::formula::{Among, Args, Body, Count, Formula, Literal, Node, Theory};
 use crate::table::{Objects, Table, any_member, members, subset};
 use crate::{MAX_OBJECTS, Situation};
 
@@ -36,7 +36,7 @@ fn is_tabled(node: &Node) -> bool {
     match node.body {
         Body::Concept(_) | Body::Count(_) | Body::Given(_) => true,
         Body::Test(_) => node.arity <= 2,
-        Body::Function(_) => false,
+        Body::Among(_) | Body::Function(_) => false,
     }
 }
 
@@ -80,6 +80,7 @@ impl<'a> Truth<'a> {
                 Body::Concept(concept) => reads(&concept.formula, &changed) || reads(&concept.scope, &changed),
                 Body::Test(test) => test.sides.iter().any(|side| side.reads(&|attribute| altered[attribute])),
                 Body::Count(count) => changed[count.body.node],
+                Body::Among(among) => changed[among.groups[0].node],
                 Body::Function(_) | Body::Given(_) => true,
             };
             changed.push(recast || stale);
@@ -121,7 +122,7 @@ impl<'a> Truth<'a> {
             }
             Body::Count(count) => self.project(count, arity, table),
             Body::Given(feature) => give(feature, table),
-            Body::Test(_) | Body::Function(_) => {
+            Body::Test(_) | Body::Among(_) | Body::Function(_) => {
                 let everything = [self.members(&Domain::Anything); MAX_ARITY];
                 self.each_row(&[], arity, &everything, |args, row| {
                     table.extend(args, subset(row, |object| self.compute(at, &with_last(args, arity, object))));
@@ -197,6 +198,10 @@ impl<'a> Truth<'a> {
             |attribute: usize, owner: Option<u8>| self.known.values[attribute][owner.map_or(0, |o| usize::from(o) + 1)];
         match &self.theory.nodes[node] {
             Node { body: Body::Test(test), .. } => test.holds(args, &read),
+            Node { body: Body::Among(Among { needed, groups }), .. } => {
+                let table = &self.known.tables[groups[0].node];
+                groups.iter().filter(|group| table.contains(&group.bind(args))).count() >= *needed
+            }
             Node { body: Body::Function(function), arity } => function(self.situation, &args[..*arity]),
             _ => self.known.tables[node].contains(args),
         }

@@ -15,7 +15,7 @@ use crate::{Common, terminal};
 Examples:
   scale data chess -o chess
   scale data chess -o rules --concept legal_move --examples 200
-  scale data chess --list")]
+  scale data cards --list")]
 pub struct Args {
     /// The curriculum
     domain: Domain,
@@ -54,11 +54,14 @@ pub struct Args {
 enum Domain {
     /// The rules, tactics and strategy of chess
     Chess,
+    /// Freecell, poker, blackjack and hearts
+    Cards,
 }
 
 pub fn run(args: Args, common: &Common) -> anyhow::Result<()> {
     let curriculum = match args.domain {
         Domain::Chess => scale_domains::chess::curriculum(),
+        Domain::Cards => scale_domains::cards::curriculum(),
     };
     let Some(folder) = args.output else { return list(&curriculum, common) };
     let train = Options {

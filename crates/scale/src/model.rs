@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use rayon::prelude::*;
-use scale_core::{ConceptId, Data, DataError, Examples, Label, Name, Network, Value, World};
-use scale_eval::{Evaluator, TopDown};
+use scale_core::{ConceptId, Data, DataError, Examples, Label, Name, Network, Support, Value, World};
+use scale_eval::{Answer, Evaluator, TopDown};
 use scale_io::{ModelFile, Prediction, Schema};
 use scale_learn::DefaultRecipe;
 
@@ -23,12 +23,7 @@ pub struct Model {
 impl Model {
     /// Learns every concept of `data` by the default recipe. For other settings, run a recipe and call [`Model::new`].
     pub fn learn(data: &Data) -> Model {
-        let labelled = |examples: &Examples, row| examples.label(row).is_some();
-        // Examples without labels sort last.
-        let clean = data.concepts.iter().all(|examples| examples.is_empty() || labelled(examples, examples.len() - 1));
-        let recipe = DefaultRecipe::default();
-        let outcome = if clean { recipe.run(data) } else { recipe.run(&data.filter(labelled)) };
-        Model::index(ModelFile { network: outcome.network, schema: Schema::default() })
+        Model::index(ModelFile { network: DefaultRecipe::default().run(data).network, schema: Schema::default() })
     }
 
     /// The model of a network, and of how its training data was read.
@@ -96,24 +91,28 @@ impl Model {
 
     /// Answers every example, in the order in which they were given. Their labels are not looked at.
     pub fn predict<'a>(&'a self, data: &'a Data) -> Result<Vec<Prediction<'a>>, Error> {
+        let (ranks, answered) = (ranks(data), self.answer_all(data)?);
+        let each = answered.iter().flat_map(Answered::predictions);
+        let Some(first) = each.clone().next() else { return Ok(Vec::new()) };
+        let mut ordered = vec![first; data.example_count()];
+        ranks.zip(each).for_each(|(rank, prediction)| ordered[rank] = prediction);
+        Ok(ordered)
+    }
+
+    /// Answers every example, concept by concept.
+    pub(crate) fn answer_all<'a>(&'a self, data: &'a Data) -> Result<Vec<Answered<'a>>, Error> {
         let ids = data.concepts.iter().map(|examples| {
             self.applicable(&examples.name, examples.arity()).map_err(|cause| misfit(data, examples, cause))
         });
         let ids = ids.collect::<Result<Vec<_>, _>>()?;
         let evaluator = Evaluator::new(&data.world);
-        let answers = data.concepts.par_iter().zip(ids).flat_map_iter(|(examples, id)| {
-            let (labels, support) = (&self.labels[id.index()], &self.network()[id].support);
-            let answers = evaluator.answers(self.network(), id, &examples.tuples).into_iter().enumerate();
-            answers.map(move |(row, given)| {
-                let probability = support.probability(given.answer, given.score);
-                Prediction { examples, row, label: &labels[given.answer as usize], probability }
-            })
-        });
-        let unordered: Vec<Prediction> = answers.collect();
-        let positions = || data.concepts.iter().flat_map(|examples| &examples.positions);
-        let mut order: Vec<u64> = positions().zip(0..).map(|(&position, at)| u64::from(position) << 32 | at).collect();
-        order.par_sort_unstable();
-        Ok(order.into_par_iter().map(|key| unordered[key as u32 as usize]).collect())
+        let answer = |(examples, id): (&'a Examples, ConceptId)| Answered {
+            examples,
+            labels: &self.labels[id.index()],
+            support: &self.network()[id].support,
+            answers: evaluator.answers(self.network(), id, &examples.tuples),
+        };
+        Ok(data.concepts.par_iter().zip(ids).map(answer).collect())
     }
 
     fn applicable(&self, concept: &str, arity: usize) -> Result<ConceptId, String> {
@@ -125,7 +124,53 @@ impl Model {
     }
 }
 
+/// The answers to one concept's examples.
+pub(crate) struct Answered<'a> {
+    examples: &'a Examples,
+    labels: &'a [Label],
+    support: &'a Support,
+    answers: Vec<Answer>,
+}
+
+impl<'a> Answered<'a> {
+    /// One for each row, in order.
+    pub fn predictions(&self) -> impl Iterator<Item = Prediction<'a>> + Clone {
+        self.answers.iter().enumerate().map(|(row, &Answer { answer, score })| Prediction {
+            examples: self.examples,
+            row,
+            label: &self.labels[answer as usize],
+            probability: self.support.probability(answer, score),
+        })
+    }
+}
+
+/// The place of each example, concept after concept, in the order given. Positions may have gaps and repeats.
+fn ranks(data: &Data) -> impl Iterator<Item = usize> {
+    let positions = || data.concepts.iter().flat_map(|examples| &examples.positions).map(|&at| at as usize);
+    let mut next = vec![0u32; positions().max().map_or(0, |last| last + 1)];
+    positions().for_each(|at| next[at] += 1);
+    next.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
+    positions().map(move |at| {
+        next[at] += 1;
+        next[at] as usize - 1
+    })
+}
+
 /// An error at the first of `examples`.
 pub(crate) fn misfit(data: &Data, examples: &Examples, cause: String) -> DataError {
     DataError { place: data.locate(examples.origins.iter().min().copied().unwrap_or_default()), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_follow_positions_that_have_gaps_and_repeats() {
+        let line = |concept| format!(r#"{{"concept":"{concept}","args":[1]}}"#);
+        let mut data = scale_io::jsonl::parse(&["a", "a", "b", "b"].map(line).join("\n")).unwrap();
+        data.concepts[0].positions = vec![9, 4];
+        data.concepts[1].positions = vec![0, 4];
+        assert_eq!(ranks(&data).collect::<Vec<_>>(), [3, 1, 0, 2]);
+    }
 }

@@ -70,7 +70,9 @@ impl Target<'_> {
             target.work.evaluations += ((target.pool.candidates.len() - before) * target.examples.len()) as u64;
             target.pool.candidates.len() > before
         };
-        let thorough = effort > Effort::Direct || self.stage != Stage::Waiting || self.examples.values.len() > 2;
+        let (keen, level) = (effort > Effort::Direct || self.stage != Stage::Waiting, effort.level() as usize);
+// A second look at everything known finds nothing new unless the pool has changed.
+let thorough = keen && self.examined[level] != Some(self.pool.candidates.len()) || self.examples.values.len() > 2;
         for label in usize::from(self.examples.values.len() == 2)..self.examples.values.len() {
             let labels = self.examples.with_label(label as u32);
             let earlier = self.lookalikes.take().filter(|_| !thorough);
@@ -89,6 +91,7 @@ impl Target<'_> {
                 self.lookalikes = pairs.into_iter().next();
             }
         }
+        if thorough { self.examined[..=level].fill(Some(self.pool.candidates.len())); }
     }
 
     /// The pairs that the best few inputs cannot tell apart, and whether they are few enough for a second look at

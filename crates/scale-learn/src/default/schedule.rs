@@ -32,6 +32,11 @@ const COMPLAINTS: u32 = 2;
 /// Invention is tried on this many waiting concepts at a time: those closest to a definition.
 const INVENTORS: usize = 48;
 
+/// A short draft is built on while it misses at most one in this many of the rarer labels.
+const STRICT: usize = 60;
+/// The same in a crowd, where errors that come from below are common and searching all that wait is dear.
+const LENIENT: usize = 12;
+
 pub struct Run<'d> {
     pub knowledge: Knowledge<'d>,
     pub targets: Vec<Target<'d>>,
@@ -107,8 +112,7 @@ impl<'d> Run<'d> {
             || self.settle(Effort::Quantified, false)
             || self.settle(Effort::Tolerant, false)
             || self.repair()
-            || self.forgive()
-            || inventive().any(|effort| self.settle(effort, false))
+            || self.forgive(STRICT) || inventive().any(|effort| self.settle(effort, false))
             || self.approximate()
             || self.polish()
             || inventive()
@@ -123,8 +127,10 @@ impl<'d> Run<'d> {
         let mut nearest: Vec<usize> = self.waiting().collect();
         nearest.sort_by_key(|&at| confused(&self.targets[at]));
         nearest.truncate(INVENTORS.max(nearest.len() / 8));
-        self.search(Effort::Patient, &nearest);
-        self.commit_settled(true) || self.commit_settled(false) || self.forgive()
+        let mut try_harder = |effort, share| {
+ self.search(effort, &nearest);
+ self.commit_settled(true) || self.commit_settled(false) || self.forgive(share) };
+ try_harder(Effort::Patient, STRICT) || try_harder(Effort::Tolerant, LENIENT)
     }
 
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
@@ -178,8 +184,8 @@ impl<'d> Run<'d> {
     }
 
     /// Commits the short drafts that miss only a few examples.
-    fn forgive(&mut self) -> bool {
-        self.commit(self.waiting().filter(|&at| self.noise.forgives(&self.targets[at])).collect())
+    fn forgive(&mut self, share: usize) -> bool {
+        self.commit(self.waiting().filter(|&at| self.noise.forgives(&self.targets[at], share)).collect())
     }
 
     /// Commits the best quarter of the drafts that invention could not settle, or all if none says anything.

@@ -91,7 +91,9 @@ pub struct Target<'d> {
     pub views: Vec<View>,
     /// Pairs of examples that its best inputs so far cannot tell apart.
     pub lookalikes: Option<Vec<(u32, u32)>>,
-    /// Whether its exact definition has had its one look for a shorter.
+    /// For each level, the size of the pool after the last look at the whole catalogue.
+pub examined: [Option<usize>; 3],
+/// Whether its exact definition has had its one look for a shorter.
     pub polished: bool,
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
@@ -125,8 +127,7 @@ impl<'d> Target<'d> {
             rivals: Vec::new(),
             read: [None; 3],
             views: Vec::new(),
-            lookalikes: None,
-            polished: false,
+            lookalikes: None, examined: [None; 3], polished: false,
             complaints: 0,
             exact_only: false,
             wants_parts: false,
@@ -291,7 +292,7 @@ impl<'d> Target<'d> {
     pub fn rest(&mut self) {
         self.pool.candidates = Vec::new();
         self.frame = Frame::new(self.tuples().clone());
-        self.read = [None; 3];
+        (self.read, self.examined) = ([None; 3], [None; 3]);
         self.views.iter_mut().for_each(View::reset);
         self.lookalikes = None;
     }

@@ -45,6 +45,14 @@ impl Mask {
         }
     }
 
+    /// Its words that are not empty, each with its place.
+    fn filled(&self) -> Vec<(u32, u64)> {
+        match self {
+            Mask::Run { start, words } => (*start as u32..).zip(words.iter().copied()).collect(),
+            Mask::Scattered(words) => words.clone(),
+        }
+    }
+
     #[inline(always)]
     fn count(&self, column: &[u64]) -> u32 {
         match self {
@@ -91,6 +99,63 @@ fn splits(cell: &Cell, candidates: &[&Candidate]) -> Vec<Split> {
     splits
 }
 
+/// The candidates counted at once.
+const LANES: usize = 16;
+
+/// Short columns, interleaved so that one instruction counts the same word of several candidates.
+pub(crate) struct Tiles {
+    /// For each group of candidates, each word of their columns.
+    words: Vec<[u64; LANES]>,
+    width: usize,
+    candidates: usize,
+}
+
+impl Tiles {
+    /// Longer columns fill the vector registers unaided, and are not worth copying.
+    const LONGEST: usize = 128;
+
+    pub fn new(candidates: &[&Candidate]) -> Option<Tiles> {
+        let width =
+            Some(candidates.first()?.column.words().len()).filter(|width| (1..=Tiles::LONGEST).contains(width))?;
+        let mut words = vec![[0; LANES]; width * candidates.len().div_ceil(LANES)];
+        for (tile, group) in words.chunks_mut(width).zip(candidates.chunks(LANES)) {
+            for (lane, candidate) in group.iter().enumerate() {
+                tile.iter_mut().zip(candidate.column.words()).for_each(|(lanes, &word)| lanes[lane] = word);
+            }
+        }
+        Some(Tiles { words, width, candidates: candidates.len() })
+    }
+
+    /// As [`Cell::splits`].
+    pub fn splits(&self, cell: &Cell) -> Vec<Split> {
+        tiled_splits(self, &cell.positives.filled(), &cell.negatives.filled())
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
+fn tiled_splits(tiles: &Tiles, positives: &[(u32, u64)], negatives: &[(u32, u64)]) -> Vec<Split> {
+    #[inline(always)]
+    fn count(tile: &[[u64; LANES]], mask: &[(u32, u64)]) -> [u64; LANES] {
+        let mut counts = [0; LANES];
+        for &(at, word) in mask {
+            let lanes = &tile[at as usize];
+            for lane in 0..LANES {
+                counts[lane] += u64::from((lanes[lane] & word).count_ones());
+            }
+        }
+        counts
+    }
+    let mut splits = vec![Split::default(); tiles.candidates.next_multiple_of(LANES)];
+    for (tile, splits) in tiles.words.chunks(tiles.width).zip(splits.chunks_exact_mut(LANES)) {
+        let (positives, negatives) = (count(tile, positives), count(tile, negatives));
+        for lane in 0..LANES {
+            splits[lane] = Split { positives: positives[lane] as u32, negatives: negatives[lane] as u32 };
+        }
+    }
+    splits.truncate(tiles.candidates);
+    splits
+}
+
 #[cfg(test)]
 mod tests {
     use scale_core::{ConceptId, Feature};
@@ -106,7 +171,9 @@ mod tests {
         for step in [1, 3, 200, 5000] {
             let cell = Cell::new(Bits::from_rows(3000, (0..3000).step_by(step)), &Bits::from_fn(3000, label));
             let count = |sign| (0..3000).step_by(step).filter(|&row| holds(row) && label(row) == sign).count() as u32;
-            assert_eq!(cell.splits(&[&candidate]), [Split { positives: count(true), negatives: count(false) }]);
+            let expected = Split { positives: count(true), negatives: count(false) };
+            assert_eq!(cell.splits(&[&candidate]), [expected]);
+            assert_eq!(Tiles::new(&[&candidate; 19]).unwrap().splits(&cell), [expected; 19]);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! One question put to a pool: which candidates explain these labels?
 
-use std::cell::Cell as Counter;
+use std::cell::{Cell as Counter, OnceCell};
 
 use scale_core::Bits;
 
+use crate::cell::Tiles;
 use crate::{Candidate, Cell, Entropy, Prices, Sketch, Split};
 
 /// Candidates, labels and prices. Its methods are the ways of choosing inputs.
@@ -18,6 +19,7 @@ pub struct Search<'a> {
     pub(crate) all: Cell,
     /// Each candidate's true and false examples among all.
     pub(crate) splits: Vec<Split>,
+    tiles: OnceCell<Option<Tiles>>,
     scored: Counter<u64>,
 }
 
@@ -26,7 +28,16 @@ impl<'a> Search<'a> {
     pub fn new(candidates: Vec<&'a Candidate>, labels: &'a Bits, prices: Prices) -> Search<'a> {
         let all = Cell::new(Bits::all(labels.len()), labels);
         let scored = Counter::new((candidates.len() * labels.len()) as u64);
-        Search { splits: all.splits(&candidates), candidates, labels, prices, entropy: Entropy::default(), all, scored }
+        Search {
+            splits: all.splits(&candidates),
+            candidates,
+            labels,
+            prices,
+            entropy: Entropy::default(),
+            all,
+            tiles: OnceCell::new(),
+            scored,
+        }
     }
 
     /// The values of candidates on examples that have been counted so far.
@@ -41,7 +52,10 @@ impl<'a> Search<'a> {
         }
         let rows = u64::from(cell.split.positives + cell.split.negatives);
         self.scored.set(self.scored.get() + rows * self.candidates.len() as u64);
-        cell.splits(&self.candidates)
+        match self.tiles.get_or_init(|| Tiles::new(&self.candidates)) {
+            Some(tiles) => tiles.splits(cell),
+            None => cell.splits(&self.candidates),
+        }
     }
 
     /// The examples that a sketch gets wrong.

@@ -71,8 +71,9 @@ impl Target<'_> {
             target.pool.candidates.len() > before
         };
         let (keen, level) = (effort > Effort::Direct || self.stage != Stage::Waiting, effort.level() as usize);
-// A second look at everything known finds nothing new unless the pool has changed.
-let thorough = keen && self.examined[level] != Some(self.pool.candidates.len()) || self.examples.values.len() > 2;
+        // A second look at everything known finds nothing new unless the pool has changed.
+        let thorough =
+            keen && self.examined[level] != Some(self.pool.candidates.len()) || self.examples.values.len() > 2;
         for label in usize::from(self.examples.values.len() == 2)..self.examples.values.len() {
             let labels = self.examples.with_label(label as u32);
             let earlier = self.lookalikes.take().filter(|_| !thorough);
@@ -91,7 +92,9 @@ let thorough = keen && self.examined[level] != Some(self.pool.candidates.len()) 
                 self.lookalikes = pairs.into_iter().next();
             }
         }
-        if thorough { self.examined[..=level].fill(Some(self.pool.candidates.len())); }
+        if thorough {
+            self.examined[..=level].fill(Some(self.pool.candidates.len()));
+        }
     }
 
     /// The pairs that the best few inputs cannot tell apart, and whether they are few enough for a second look at

@@ -54,7 +54,7 @@ impl Noise {
 
     /// Whether a short draft has so few errors that others can be built on it while they are looked into.
     /// Beyond wrong labels, it may miss one in `share` of the rarer labels.
-pub fn forgives(self, target: &Target, share: usize) -> bool {
+    pub fn forgives(self, target: &Target, share: usize) -> bool {
         let stray = self.tolerated(target.examples.len() as f64, 3.0) + (target.baseline() / share) as f64;
         target.draft.errors as f64 <= stray && (1..=6).contains(&target.draft.length.literals)
     }

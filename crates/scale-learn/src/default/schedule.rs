@@ -112,7 +112,8 @@ impl<'d> Run<'d> {
             || self.settle(Effort::Quantified, false)
             || self.settle(Effort::Tolerant, false)
             || self.repair()
-            || self.forgive(STRICT) || inventive().any(|effort| self.settle(effort, false))
+            || self.forgive(STRICT)
+            || inventive().any(|effort| self.settle(effort, false))
             || self.approximate()
             || self.polish()
             || inventive()
@@ -128,9 +129,10 @@ impl<'d> Run<'d> {
         nearest.sort_by_key(|&at| confused(&self.targets[at]));
         nearest.truncate(INVENTORS.max(nearest.len() / 8));
         let mut try_harder = |effort, share| {
- self.search(effort, &nearest);
- self.commit_settled(true) || self.commit_settled(false) || self.forgive(share) };
- try_harder(Effort::Patient, STRICT) || try_harder(Effort::Tolerant, LENIENT)
+            self.search(effort, &nearest);
+            self.commit_settled(true) || self.commit_settled(false) || self.forgive(share)
+        };
+        try_harder(Effort::Patient, STRICT) || try_harder(Effort::Tolerant, LENIENT)
     }
 
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
@@ -232,9 +234,11 @@ impl<'d> Run<'d> {
     /// Looks once for a shorter way to say each exact definition, and for a better way to say each of the others.
     fn polish(&mut self) -> bool {
         let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target) && could_pay(target));
-        let (short, long): (Vec<usize>, Vec<usize>) = wanted
-            .iter()
-            .partition(|&&at| self.targets[at].draft.length.literals <= 3 && self.noise.explains(&self.targets[at]));
+        let crowded = self.knowledge.catalogue.is_some();
+        let is_short = |target: &Target| {
+            self.noise.explains(target) && (target.draft.length.literals <= 3 || crowded && is_sure(target))
+        };
+        let (short, long): (Vec<usize>, Vec<usize>) = wanted.iter().partition(|&&at| is_short(&self.targets[at]));
         self.search(Effort::Direct, &short);
         self.search(Effort::Quantified, &long);
         let fresh = |at: &usize| {

@@ -92,8 +92,8 @@ pub struct Target<'d> {
     /// Pairs of examples that its best inputs so far cannot tell apart.
     pub lookalikes: Option<Vec<(u32, u32)>>,
     /// For each level, the size of the pool after the last look at the whole catalogue.
-pub examined: [Option<usize>; 3],
-/// Whether its exact definition has had its one look for a shorter.
+    pub examined: [Option<usize>; 3],
+    /// Whether its exact definition has had its one look for a shorter.
     pub polished: bool,
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
@@ -127,7 +127,9 @@ impl<'d> Target<'d> {
             rivals: Vec::new(),
             read: [None; 3],
             views: Vec::new(),
-            lookalikes: None, examined: [None; 3], polished: false,
+            lookalikes: None,
+            examined: [None; 3],
+            polished: false,
             complaints: 0,
             exact_only: false,
             wants_parts: false,

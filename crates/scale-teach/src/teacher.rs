@@ -63,14 +63,31 @@ impl Teacher {
     /// `cases` holds the scenes, and for each topic some tuples to choose from, which should include its rare cases.
     /// The oracle labels those that have no label, and the further tuples with which the teacher probes a definition.
     pub fn teach(&self, learner: &dyn Learner, oracle: &(dyn Oracle + Sync), cases: &Data, topics: &[Topic]) -> Course {
-        self.teach_in_turn(&[learner], oracle, cases, topics)
+        self.course(|_, data| learner.learn(data), oracle, cases, topics)
     }
 
-    /// Teaches one learner after another, each starting from the examples shown to those before it. A quick learner
-    /// can thus stand in for a slow one during most of the rounds.
-    pub fn teach_in_turn(
+    /// Teaches a learner that builds on what it knows, which is far quicker and lets the order itself teach.
+    ///
+    /// After each round, `learn` is given the definitions that have no new example at or beneath them, and all the
+    /// examples of the other concepts. It returns the given network with those concepts added.
+    pub fn teach_in_lessons(
         &self,
-        learners: &[&dyn Learner],
+        learn: impl Fn(Network, &Data) -> Network,
+        oracle: &(dyn Oracle + Sync),
+        cases: &Data,
+        topics: &[Topic],
+    ) -> Course {
+        let lesson = |last: &Network, data: &Data| {
+            let kept = standing(last, data);
+            let rest = data.filter(|examples, _| kept.find(&examples.name).is_none());
+            learn(kept, &rest)
+        };
+        self.course(lesson, oracle, cases, topics)
+    }
+
+    fn course(
+        &self,
+        learn: impl Fn(&Network, &Data) -> Network,
         oracle: &(dyn Oracle + Sync),
         cases: &Data,
         topics: &[Topic],
@@ -78,19 +95,9 @@ impl Teacher {
         let mut subjects: Vec<Subject> =
             topics.par_iter().map(|topic| Subject::new(self, topic, topics, cases, oracle)).collect();
         let (mut data, mut network, mut rounds) = (collect(&cases.world, &subjects), Network::default(), 0);
-        for learner in learners {
-            loop {
-                if !data.concepts.is_empty() {
-                    (network, rounds) = (learner.learn(&data), rounds + 1);
-                }
-                if !self.round(&Study::new(&network, &data, self.seed), oracle, &mut subjects) {
-                    break;
-                }
-                data = collect(&cases.world, &subjects);
-            }
-            if knob("LOG", 0.0) > 0.0 {
-                eprintln!("END {rounds} {}", data.example_count());
-            } //LOG
+        while self.round(&Study::new(&network, &data, self.seed), oracle, &mut subjects) {
+            data = collect(&cases.world, &subjects);
+            (network, rounds) = (learn(&network, &data), rounds + 1);
         }
         let unmastered =
             subjects.into_iter().filter(|subject| !subject.mistakes.is_empty() || subject.cases.is_empty());
@@ -265,4 +272,17 @@ fn wrong(study: &Study, id: ConceptId, cases: &[(Tuple, Label)]) -> Vec<usize> {
 fn collect(world: &Arc<World>, subjects: &[Subject]) -> Data {
     let started = subjects.iter().filter(|subject| !subject.shown.is_empty()).sorted_by_key(|subject| &subject.name);
     Data { world: world.clone(), concepts: started.map(Subject::examples).collect(), sources: vec!["teacher".into()] }
+}
+
+/// The definitions that were learned from all of their examples, as was everything beneath them.
+fn standing(network: &Network, data: &Data) -> Network {
+    let mut stands = vec![false; network.concepts.len()];
+    for id in network.bottom_up().unwrap_or_default() {
+        let concept = &network[id];
+        let seen = concept.support.examples as usize;
+        stands[id.index()] = data.concept(&concept.name).is_none_or(|examples| examples.len() == seen)
+            && concept.definition.uses().iter().all(|used| stands[used.index()]);
+    }
+    let taught = network.ids().filter(|&id| stands[id.index()] && !network[id].invented);
+    network.select(&network.beneath(taught).unwrap_or_default())
 }

@@ -11,6 +11,10 @@ use crate::{Error, Schema};
 
 /// The formats of this build. A path is read by the first that recognises it.
 pub const FORMATS: &[Format] = &[
+    #[cfg(feature = "prolog")]
+    crate::prolog::POPPER,
+    #[cfg(feature = "prolog")]
+    crate::prolog::ALEPH,
     #[cfg(feature = "tables")]
     crate::table::CSV,
     #[cfg(feature = "tables")]

@@ -22,6 +22,8 @@ mod format;
 pub mod jsonl;
 mod model_file;
 mod output;
+#[cfg(feature = "prolog")]
+pub mod prolog;
 mod schema;
 #[cfg(feature = "tables")]
 mod table;

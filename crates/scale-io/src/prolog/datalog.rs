@@ -100,7 +100,8 @@ impl Engine {
     fn apply(&mut self, base: &mut Base, rule: &Rule, new: Option<(usize, Range<usize>)>) -> Result<(), String> {
         rule.body.iter().for_each(|goal| goal.each_call(false, &mut |table, _| self.index(table, &base.tables[table])));
         let table = &base.tables[rule.table];
-        let known = self.known.entry(rule.table).or_insert_with(|| (0..table.len).map(|r| table.row(r).into()).collect());
+        let known =
+            self.known.entry(rule.table).or_insert_with(|| (0..table.len).map(|r| table.row(r).into()).collect());
         let (mut goals, mut rows) = (rule.body.iter().collect_vec(), Vec::<Row>::new());
         new.iter().for_each(|(place, _)| goals[..=*place].rotate_right(1));
         let (tables, symbols, values) = (&base.tables[..], &mut *base.symbols, vec![None; rule.variables]);
@@ -159,7 +160,9 @@ impl Join<'_> {
         match expression {
             Expression::Operand(operand) => {
                 let value = &self.symbols[self.bound(*operand)];
-                value.number().ok_or_else(|| format!("it does arithmetic on {:?}, which is no number", value.to_string()))
+                value
+                    .number()
+                    .ok_or_else(|| format!("it does arithmetic on {:?}, which is no number", value.to_string()))
             }
             Expression::Apply(operation, args) => {
                 let first = self.number(&args[0])?;

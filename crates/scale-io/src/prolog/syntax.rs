@@ -67,7 +67,11 @@ impl Operators {
             "xfx" | "xfy" | "yfx" => &mut self.infix,
             _ => return,
         };
-        if own == 0 { table.remove(name) } else { table.insert(name.into(), priorities) };
+        if own == 0 {
+            table.remove(name)
+        } else {
+            table.insert(name.into(), priorities)
+        };
     }
 }
 

@@ -124,7 +124,11 @@ impl<'s> Task<'s> {
     }
 
     /// Evaluates the rules. Returns the scene, its examples, and what to say aloud.
-    pub fn finish(mut self, name: &str, origin: Origin) -> Result<(SceneRecord, Vec<ExampleRecord>, Vec<String>), Error> {
+    pub fn finish(
+        mut self,
+        name: &str,
+        origin: Origin,
+    ) -> Result<(SceneRecord, Vec<ExampleRecord>, Vec<String>), Error> {
         self.base.add_structure();
         let derived = datalog::evaluate(&mut self.base, &self.rules).map_err(|(rule, cause)| {
             let Error { place, cause: start } = &self.blames[rule];
@@ -174,9 +178,10 @@ impl<'s> Task<'s> {
         let is_among = |names: &str, term: &Term| term.call().is_some_and(|(name, _)| names.split(' ').contains(&name));
         match goal.call() {
             Some((",", goals)) => goals.iter().try_for_each(|goal| self.directive(goal, place, depth))?,
-            Some(("consult" | "reconsult" | "ensure_loaded" | "include" | "load_files" | "use_module", [files, ..])) => {
-                self.consult(files, place, depth)?
-            }
+            Some((
+                "consult" | "reconsult" | "ensure_loaded" | "include" | "load_files" | "use_module",
+                [files, ..],
+            )) => self.consult(files, place, depth)?,
             None if matches!(goal, Term::List(..)) => self.consult(goal, place, depth)?,
             Some(("dynamic", [declared, ..])) => self.declare(declared),
             Some(("op", [Term::Number(Number::Whole(priority @ 0..=1200)), Term::Call(kind, _), names])) => {

@@ -57,7 +57,11 @@ impl Display for Term<'_> {
             Term::Call(name, args) => {
                 let is_word = name.starts_with(char::is_lowercase) && name.chars().all(is_alphanumeric);
                 let is_operator = !args.is_empty() && !name.is_empty() && name.chars().all(is_symbol);
-                if is_word || is_operator { f.write_str(name)? } else { write_quoted(f, name, '\'')? }
+                if is_word || is_operator {
+                    f.write_str(name)?
+                } else {
+                    write_quoted(f, name, '\'')?
+                }
                 if args.is_empty() { Ok(()) } else { write!(f, "({})", args.iter().format(",")) }
             }
         }

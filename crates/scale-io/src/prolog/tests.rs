@@ -87,7 +87,8 @@ fn recursion_derives_what_a_plain_loop_derives() {
         let edges = (0..18).map(|at| (at * at * seed % 13, (at * 7 + seed) % 13)).collect_vec();
         let mut paths: BTreeSet<_> = edges.iter().copied().collect();
         for _ in 0..4 {
-            paths.extend(iproduct!(paths.clone(), paths.clone()).filter(|(a, b)| a.1 == b.0).map(|(a, b)| (a.0, b.1)));
+            let known = paths.clone();
+            paths.extend(iproduct!(&known, &known).filter(|(a, b)| a.1 == b.0).map(|(a, b)| (a.0, b.1)));
         }
         let expected = paths.iter().map(|(a, b)| format!("{a} {b}")).sorted().collect_vec();
         let edges = edges.iter().map(|(a, b)| format!("e({a},{b}).")).join(" ");
@@ -106,7 +107,7 @@ fn a_clause_that_is_not_datalog_is_named() {
         ("geq(A, B) :- A >= B.", "no fact binds its variable A"),
         ("p(X) :- \\+ n(X).", "no fact binds its variable X"),
         ("p(X) :- n(X), !.", "a cut"),
-        ("p(L) :- findall(X, n(X), L).", "calls findall/3"),
+        ("p(L) :- n(X), atom_length(X, L).", "calls atom_length/2"),
         ("p(X) :- n(X), \\+ p(X).", "negation of p/1"),
         ("n(Y) :- n(X), Y is X + 1.", "new numbers in a recursion"),
         ("p(Y) :- n(X), Y is X // 0.", "no result"),

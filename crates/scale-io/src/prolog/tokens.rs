@@ -68,7 +68,9 @@ impl<'t> Tokens<'t> {
             _ if first == '_' || first.is_uppercase() => return Ok(Token::Variable(self.word())),
             _ if first.is_alphabetic() => Token::Name(self.word().into()),
             _ if is_symbol(first) => Token::Name(self.take_while(is_symbol).into()),
-            '‘' | '’' | '“' | '”' => return self.fault(format!("{first} is a curly quote: write ' in its place")),
+            '‘' | '’' | '“' | '”' => {
+                return self.fault(format!("{first} is a curly quote: write ' in its place"));
+            }
             _ => return self.fault(format!("{first:?} can stand only between quotes")),
         };
         Ok(match name {

@@ -65,11 +65,18 @@ pub(crate) enum Kind {
     Category,
     /// Numbers where they look like numbers, and otherwise categories.
     Mixed,
+    /// Categories that are the first letters of the alphabet, such as grades, and so may have an order.
+    Letters,
 }
 
 /// The attribute that holds a column of dates as a count of days.
 pub(crate) fn in_days(attribute: &str) -> Name {
     format!("{attribute}_in_days").into()
+}
+
+/// The attribute that holds a column of letters as their places in the alphabet.
+pub(crate) fn as_number(attribute: &str) -> Name {
+    format!("{attribute}_as_number").into()
 }
 
 /// The attributes of objects that the small units of a network read.
@@ -94,7 +101,9 @@ impl Schema {
         let any_wide = network.concepts.iter().any(|concept| concept.definition.wide().is_some());
         for (name, role) in self.tables.iter_mut().filter(|table| table.name.is_empty()).flat_map(|t| &mut t.columns) {
             if let Role::Attribute { needed, .. } = role {
-                *needed = any_wide || &**name == "type" || read.contains(name) || read.contains(&in_days(name));
+                *needed = any_wide
+                    || &**name == "type"
+                    || [name, &in_days(name), &as_number(name)].iter().any(|n| read.contains(n));
             }
         }
     }

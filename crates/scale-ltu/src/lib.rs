@@ -14,10 +14,16 @@
 //! ```
 
 mod fit;
+mod linear;
 mod logistic;
 mod perceptron;
+mod rounding;
+mod softmax;
 pub mod wide;
 
 pub use fit::{Fit, Pattern, fit, merge};
+pub use linear::{Boundary, Numbers};
 pub use logistic::logistic;
 pub use perceptron::{Limits, Perceptron, Verdict, learned_after, unlearnable_after};
+pub use rounding::IntegerSum;
+pub use softmax::{Softmax, Term};

@@ -38,7 +38,7 @@ pub fn logistic(rows: &[f64], width: usize, counts: &[[f64; 2]], ridge: f64) -> 
 }
 
 /// Solves `matrix × x = right` by Cholesky's method. Only the lower triangle of the matrix is read.
-fn solve(matrix: &mut [f64], mut right: Vec<f64>) -> Vec<f64> {
+pub(crate) fn solve(matrix: &mut [f64], mut right: Vec<f64>) -> Vec<f64> {
     let size = right.len();
     for row in 0..size {
         for column in 0..=row {

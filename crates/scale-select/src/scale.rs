@@ -36,6 +36,12 @@ impl Scale {
         Scale { sum, values, ranks, has_unknown: numbers.contains(&None) }
     }
 
+    /// The same values and cuts, on only some of the examples.
+    pub fn pick(&self, rows: &[u32]) -> Scale {
+        let ranks = rows.iter().map(|&row| self.ranks[row as usize]).collect();
+        Scale { sum: self.sum.clone(), values: self.values.clone(), ranks, has_unknown: self.has_unknown }
+    }
+
     /// The rows on which a cut's feature holds.
     pub fn column(&self, cut: Cut) -> Bits {
         let first = self.first_above(cut);

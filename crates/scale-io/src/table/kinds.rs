@@ -7,7 +7,7 @@ use scale_core::{Column, Name, Value};
 use super::cells::{Cells, Word};
 use super::sheet::{Field, Sheet};
 use super::{dates, numbers};
-use crate::schema::{Kind, Role, in_days};
+use crate::schema::{Kind, Role, as_number, in_days};
 use crate::{DateOrder, DecimalMark, Error, TableOptions};
 
 /// The words for false and true, in any letter case.
@@ -32,6 +32,18 @@ pub fn boolean_pair(cells: &Cells) -> Option<usize> {
     let both = || !cells.present().map(|word| truth(&word.text)).all_equal();
     let family = if at < 2 { &BOOLEANS[..2] } else { &BOOLEANS[at..=at] };
     (cells.present().all(|word| within(family, word)) && (at < 2 || both())).then_some(at)
+}
+
+/// A lone letter's place in the alphabet, from 1.
+fn letter(word: &Word) -> Option<i64> {
+    let letter = word.text.bytes().exactly_one().ok().filter(u8::is_ascii_alphabetic)?;
+    Some(i64::from(letter.to_ascii_lowercase() - b'a' + 1))
+}
+
+/// Whether the cells are the first four or more letters of the alphabet, with none left out.
+fn is_lettered(cells: &Cells) -> bool {
+    let places: Option<Vec<i64>> = cells.present().map(letter).collect();
+    places.is_some_and(|places| places.len() >= 4 && (1..=places.len() as i64).all(|place| places.contains(&place)))
 }
 
 fn is_gap(word: &Word) -> bool {
@@ -79,8 +91,12 @@ struct Guess {
     survey: Survey,
 }
 
+/// What the cells hold, whether or not categories have an order.
 pub fn infer(cells: &Cells) -> Kind {
-    guess(cells, None).kind
+    match guess(cells, None).kind {
+        Kind::Letters => Kind::Category,
+        kind => kind,
+    }
 }
 
 fn guess(cells: &Cells, known: Option<Kind>) -> Guess {
@@ -95,6 +111,7 @@ fn guess(cells: &Cells, known: Option<Kind>) -> Guess {
         filled if filled > 0 && numbers.read == filled => Kind::Number,
         filled if 2 * dates.read > filled => Kind::Date,
         _ if numbers.read > 0 => Kind::Mixed,
+        _ if is_lettered(cells) => Kind::Letters,
         _ => Kind::Category,
     });
     Guess { kind, survey: if kind == Kind::Date { dates } else { numbers } }
@@ -140,6 +157,13 @@ impl Reader<'_> {
                 vec![(name.clone(), cells.encode(|w| (!w.is_missing()).then(|| text(w))))],
                 self.lookalikes(name, cells),
             ),
+            Kind::Letters => {
+                let (place, number) = (self.sheet.place(), as_number(name));
+                let note = format!("{place}: column {name:?} holds letters, which {number:?} counts from a = 1");
+                let letters = cells.encode(|word| (!word.is_missing()).then(|| text(word)));
+                let numbers = cells.encode(|word| letter(word).map(Value::from));
+                (vec![(name.clone(), letters), (number, numbers)], (!field.remembered).then_some(note))
+            }
             Kind::Mixed => {
                 let mark = self.mark(name, cells, survey)?;
                 let number = |word: &Word| numbers::parse(&word.text, mark).map(Value::from);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit};
+use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit, World};
 use scale_select::{Level, Search};
 
 use super::fold::fold;
@@ -18,6 +18,12 @@ use crate::{Finding, FindingKind, Outcome, Work};
 const PAIRS: usize = 20;
 /// Scattered errors are put down to wrong labels if they are no more than this share of the rarer labels.
 const STRAY_SHARE: f64 = 0.3;
+/// Or up to a quarter of all labels, if the definition saves this many bits.
+const EVIDENT: f64 = 200.0;
+/// But not if one conjunction explains this share of the bits that the errors take.
+const PATTERNED: f64 = 0.08;
+/// Among other errors, a label looks wrong if it contradicts an answer with this probability.
+const SURE: f64 = 0.97;
 
 /// What the examples say of one definition.
 struct Verdict {
@@ -88,7 +94,9 @@ fn judge(target: &mut Target, knowledge: &Knowledge, noise: Noise, stopped: bool
         examples: examples.len() as u32,
         positives: if examples.is_choice() { 0 } else { examples.truths().count() as u32 },
         errors: wrong.count() as u32,
-        tallies: Support::calibrate(answers.iter().enumerate().map(|(row, a)| (a.answer, a.score, !wrong.get(row)))),
+        tallies: target.held_out.clone().unwrap_or_else(|| {
+            Support::calibrate(answers.iter().enumerate().map(|(row, a)| (a.answer, a.score, !wrong.get(row))))
+        }),
     };
     let status = match (definition.features().next(), support.errors) {
         (None, _) => Status::Unlearned,
@@ -99,7 +107,12 @@ fn judge(target: &mut Target, knowledge: &Knowledge, noise: Noise, stopped: bool
     if target.prices.is_discounted() && !target.has_one_class() && !stopped {
         findings.extend(rivals(target, knowledge).map(FindingKind::Rivals));
     }
-    let reason = (status != Status::Exact).then(|| explain(target, knowledge, &wrong, noise, stopped, &mut findings));
+    let reason = (status != Status::Exact).then(|| {
+        let is_sure = |row: &usize| support.probability(answers[*row].answer, answers[*row].score) >= SURE;
+        let surprises =
+            Bits::from_rows(wrong.len(), wrong.ones().filter(|row| status != Status::Unlearned && is_sure(row)));
+        explain(target, knowledge, [&wrong, &surprises], noise, stopped, &mut findings)
+    });
     target.rest();
     Verdict { support, status, reason, findings }
 }
@@ -107,7 +120,7 @@ fn judge(target: &mut Target, knowledge: &Knowledge, noise: Noise, stopped: bool
 fn explain(
     target: &mut Target,
     knowledge: &Knowledge,
-    wrong: &Bits,
+    [wrong, surprises]: [&Bits; 2],
     noise: Noise,
     stopped: bool,
     findings: &mut Vec<FindingKind>,
@@ -116,21 +129,26 @@ fn explain(
     if target.has_one_class() {
         return Reason::OneClass;
     }
-    let contradictions = contradictions(examples);
+    let (contradictions, unavoidable) = contradictions(knowledge.world, examples);
     let contradicted = contradictions.len();
     if contradicted > 0 {
         findings.push(FindingKind::Contradictions(contradictions.into_iter().take(PAIRS).collect()));
     }
     let defined = target.draft.length.literals > 0;
-    let stray = errors <= 2 || errors as f64 <= STRAY_SHARE * target.baseline() as f64 && is_scattered(&target.draft);
     if stopped && !noise.explains(target) {
-        Reason::Stopped
-    } else if contradicted >= errors {
+        return Reason::Stopped;
+    }
+    let too_few = target.prices.is_discounted() || !defined && target.baseline() < 5;
+    let stray = defined && !too_few && (noise.explains(target) || is_stray(target, knowledge, errors));
+    let suspects = if stray { wrong } else { surprises };
+    if suspects.any() {
+        findings.push(FindingKind::Suspects(suspects.ones().map(|row| examples.origins[row]).sorted().collect()));
+    }
+    if unavoidable >= errors {
         Reason::Contradictions(contradicted as u32)
-    } else if target.prices.is_discounted() || !defined && target.baseline() < 5 {
+    } else if too_few {
         Reason::TooFewExamples
-    } else if defined && (stray || noise.explains(target)) {
-        findings.push(FindingKind::Suspects(wrong.ones().map(|row| examples.origins[row]).sorted().collect()));
+    } else if stray {
         Reason::WrongLabels
     } else {
         findings.push(FindingKind::Indistinguishable(lookalikes(target, knowledge, wrong)));
@@ -138,15 +156,35 @@ fn explain(
     }
 }
 
-/// One pair of examples for each tuple that has two labels.
-fn contradictions(examples: &Examples) -> Vec<(Origin, Origin)> {
-    let mut rows: Vec<usize> = (0..examples.len()).collect();
-    rows.sort_by(|&a, &b| examples.tuples.compare(a, b));
-    let runs = rows.chunk_by(|&a, &b| examples.tuples.compare(a, b).is_eq()).map(|run| (run[0], run[run.len() - 1]));
-    let pairs = runs
-        .filter(|&(a, b)| examples.labels[a] != examples.labels[b])
-        .map(|(a, b)| (examples.origins[a], examples.origins[b]));
-    pairs.map(|(a, b)| (a.min(b), a.max(b))).sorted().collect()
+/// Whether a definition's errors look like wrong labels: scattered, and few beside what it explains.
+fn is_stray(target: &Target, knowledge: &Knowledge, errors: usize) -> bool {
+    let (prices, draft) = (&target.prices, &target.draft);
+    let evident = prices.exceptions(target.baseline()) - prices.total(draft.length, errors) > EVIDENT;
+    let few = errors as f64 <= STRAY_SHARE * target.baseline() as f64 || evident && 4 * errors <= draft.wrong.len();
+    let patterned = || target.pattern_in_errors(knowledge) > PATTERNED * prices.exceptions(errors);
+    errors <= 2 || few && is_scattered(draft) && !patterned()
+}
+
+/// One pair of examples for each case that has two labels, and the errors that no definition could avoid. In a lone
+/// table, rows that agree in every column are one case.
+fn contradictions(world: &World, examples: &Examples) -> (Vec<(Origin, Origin)>, usize) {
+    let is_table = world.scene_count() == 1 && world.relations().is_empty() && examples.arity() == 1;
+    let compare = |&a: &usize, &b: &usize| {
+        let codes = |row: usize| world.attributes().values().map(move |c| c.code(examples.tuples.places[0][row]));
+        if is_table && !world.attributes().is_empty() { codes(a).cmp(codes(b)) } else { examples.tuples.compare(a, b) }
+    };
+    let rows = (0..examples.len()).sorted_by(compare).collect_vec();
+    let (mut pairs, mut unavoidable) = (Vec::new(), 0);
+    for case in rows.chunk_by(|a, b| compare(a, b).is_eq()) {
+        let commonest = case.chunk_by(|&a, &b| examples.labels[a] == examples.labels[b]).map(<[_]>::len).max();
+        if let Some(commonest) = commonest.filter(|&commonest| commonest < case.len()) {
+            let (a, b) = (examples.origins[case[0]], examples.origins[case[case.len() - 1]]);
+            pairs.push((a.min(b), a.max(b)));
+            unavoidable += case.len() - commonest;
+        }
+    }
+    pairs.sort_unstable();
+    (pairs, unavoidable)
 }
 
 /// Wrong examples, each beside one with another label that agrees with it on every input.

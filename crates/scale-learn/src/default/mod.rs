@@ -1,6 +1,9 @@
 //! The default recipe: learn what is learnable now, by description length, and build on it.
 
+mod arithmetic;
+mod card;
 mod catalogue;
+mod choice;
 mod define;
 mod diagnose;
 mod draft;
@@ -12,7 +15,10 @@ mod lessons;
 mod naming;
 mod noise;
 mod relational;
+mod sample;
 mod schedule;
+mod scorecard;
+mod smooth;
 mod target;
 mod tighten;
 mod widths;
@@ -43,7 +49,8 @@ impl DefaultRecipe {
         if data.concepts.iter().any(|examples| examples.labels.contains(&Examples::UNLABELLED)) {
             return self.run(&data.filter(labelled));
         }
-        widths::learn(self, data, |recipe, data| schedule::Run::new(recipe, data).finish())
+        let search = |recipe: &DefaultRecipe, data: &Data| schedule::Run::new(recipe, data).finish();
+        widths::learn(self, data, |recipe, data| sample::learn(recipe, data, search))
     }
 }
 

@@ -1,10 +1,12 @@
 //! Tells wrong labels from a wrong definition.
 
-use scale_select::Entropy;
+use scale_core::Bits;
+use scale_select::{Entropy, Length, Residuals};
 
 use super::define::patterns;
 use super::draft::Draft;
-use super::target::Target;
+use super::knowledge::Knowledge;
+use super::target::{Target, usable};
 
 /// A rate of wrong labels is believed once this many concepts share it.
 const WITNESSES: usize = 4;
@@ -76,4 +78,18 @@ pub fn is_scattered(draft: &Draft) -> bool {
     // The gain is χ² over 2 ln 2; this allows about three standard deviations.
     let freedom = cells.len() as f64 - 1.0;
     pooled - apart <= 0.72 * (freedom + 3.0 * (2.0 * freedom).sqrt() + 3.0)
+}
+
+impl Target<'_> {
+    /// The bits that the best conjunction saves, beyond its price, in saying where the draft errs. Of wrong labels none
+    /// would save any.
+    pub fn pattern_in_errors(&self, knowledge: &Knowledge) -> f64 {
+        let (wrong, len) = (&self.draft.wrong, self.examples.len());
+        let answers = self.draft.only_sketch().map_or_else(|| Bits::all(len), |sketch| sketch.answers(len));
+        let rates = [&!&answers, &answers].map(|rows| rows.count_and(wrong) as f64 / rows.count().max(1) as f64);
+        let residual = |row| f64::from(u8::from(wrong.get(row))) - rates[usize::from(answers.get(row))];
+        let candidates = usable(&self.pool, self.id, knowledge);
+        let best = Residuals::new(&candidates, self.prices, (0..len).map(residual).collect(), 0).best(Vec::new());
+        best.map_or(0.0, |(gain, rule)| gain - self.prices.of(rule.iter().map(|test| test.0.length).sum::<Length>()))
+    }
 }

@@ -83,6 +83,8 @@ impl<'d> Run<'d> {
             self.rounds += 1;
             self.control.report(self.targets.len() - self.waiting().count(), self.targets.len());
         }
+        let (control, started) = (self.control, self.started);
+        self.score(&|| control.expired(started));
         let stopped = self.expired();
         while self.commit(self.waiting().collect()) {}
         diagnose::conclude(self, stopped)
@@ -148,7 +150,7 @@ impl<'d> Run<'d> {
             let Run { knowledge, targets, noise, control, started, .. } = self;
             each(targets, &due).for_each(|target| {
                 if !control.expired(*started) {
-                    target.search(knowledge, effort, *noise);
+                    target.search(knowledge, effort, *noise, &|| control.expired(*started));
                 }
             });
             self.noise = Noise::estimate(&self.targets);
@@ -265,15 +267,16 @@ impl<'d> Run<'d> {
 
     /// Puts these targets' drafts into the network, and brings everything that rests on them up to date. Says whether
     /// anything changed.
-    fn commit(&mut self, mut chosen: Vec<usize>) -> bool {
+    pub fn commit(&mut self, mut chosen: Vec<usize>) -> bool {
         let targets = &self.targets;
         chosen.sort_by_key(|&at| (targets[at].draft.length.literals, at));
         let fresh: Vec<usize> = chosen.iter().copied().filter(|&at| targets[at].stage == Stage::Waiting).collect();
         let (knowledge, expired) = (&self.knowledge, self.expired());
-        let narrow = |target: &Target| match target.draft.only_sketch().filter(|_| !expired) {
-            Some(sketch) => Draft::of_two(tighten::tightened(target, knowledge, sketch.clone()), target.examples),
-            None => target.draft.clone(),
-        };
+        let narrow =
+            |target: &Target| match target.draft.only_sketch().filter(|_| !expired && target.held_out.is_none()) {
+                Some(sketch) => Draft::of_two(tighten::tightened(target, knowledge, sketch.clone()), target.examples),
+                None => target.draft.clone(),
+            };
         let narrowed: Vec<Draft> = chosen.par_iter().with_max_len(1).map(|&at| narrow(&targets[at])).collect();
         let revised: Vec<ConceptId> =
             chosen.iter().zip(narrowed).filter_map(|(&at, draft)| self.adopt(at, draft)).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use scale_core::{Bits, ConceptId, Evaluate, Examples, Tuples};
+use scale_core::{Bits, ConceptId, Evaluate, Examples, Tally, Tuples};
 use scale_eval::Frame;
 use scale_select::{Candidate, Level, Pool, Prices, Search, Sketch, Vocabulary};
 
@@ -15,6 +15,10 @@ use super::knowledge::Knowledge;
 use super::noise::Noise;
 use super::relational::Scope;
 use crate::Work;
+
+/// A choice's labels are no longer learned one by one after this many have come out poorly: without invention, and
+/// with it. A scorecard weighs them all at once.
+const POOR_LABELS: [usize; 2] = [8, 3];
 
 /// How hard to look for a definition. Each effort includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +105,10 @@ pub struct Target<'d> {
     exact_only: bool,
     /// Whether it is the first to invent parts of a disjunction from the pool as it now is.
     wants_parts: bool,
+    /// The number of offers when sums and counts were last sought, and whether the current search seeks them.
+    reckoned: (Option<usize>, bool),
+    /// If its draft is a scorecard, how that fared on examples held out.
+    pub held_out: Option<Vec<Tally>>,
     /// For each effort, the number of offers when it was last made.
     searched: [Option<usize>; Effort::ALL.len()],
 }
@@ -133,6 +141,8 @@ impl<'d> Target<'d> {
             complaints: 0,
             exact_only: false,
             wants_parts: false,
+            reckoned: (None, false),
+            held_out: None,
             searched: [None; Effort::ALL.len()],
         }
     }
@@ -157,7 +167,7 @@ impl<'d> Target<'d> {
     }
 
     /// Looks for a cheaper draft.
-    pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, noise: Noise) {
+    pub fn search(&mut self, knowledge: &Knowledge, effort: Effort, noise: Noise, expired: &dyn Fn() -> bool) {
         self.exact_only = matches!(effort, Effort::Direct | Effort::Quantified)
             && noise.trusted
             && self.draft.errors * usize::from(!self.changed) == 0;
@@ -170,6 +180,8 @@ impl<'d> Target<'d> {
             && effort < Effort::Inventive
             && self.pool.candidates.len() == before;
         self.wants_parts = effort >= Effort::Inventive && self.is_due(knowledge, Effort::Inventive);
+        let reckons = self.wants_parts && self.reckoned.0.is_none_or(|offers| knowledge.offers.len() > 2 * offers);
+        self.reckoned = (if reckons { Some(knowledge.offers.len()) } else { self.reckoned.0 }, reckons);
         let made = if effort == Effort::Quantified && !self.exact_only { Effort::Tolerant } else { effort };
         self.searched[..=made as usize].fill(Some(knowledge.offers.len()));
         if repeated {
@@ -178,7 +190,7 @@ impl<'d> Target<'d> {
         let draft = if self.examples.values.len() == 2 {
             self.search_two(knowledge, effort)
         } else {
-            self.search_many(knowledge, effort)
+            self.search_many(knowledge, effort, expired)
         };
         // A definition that others may rest on is not given up for a trifle.
         let margin = if self.changed { 1e-6 } else { 1.0 };
@@ -203,31 +215,34 @@ impl<'d> Target<'d> {
         Draft::of_two(self.sketch(knowledge, effort, &self.examples.truths(), incumbent), self.examples)
     }
 
-    /// Learns each label against the rest, and makes the dearest the default.
-    fn search_many(&mut self, knowledge: &Knowledge, effort: Effort) -> Draft {
-        self.rivals.resize(self.examples.values.len(), Sketch::constant(false));
-        let mut priced = Vec::new();
-        for label in 0..self.rivals.len() {
-            let labels = self.examples.with_label(label as u32);
-            let sketch = self.sketch(knowledge, effort, &labels, self.rivals[label].clone());
-            let errors = (&sketch.answers(labels.len()) ^ &labels).count();
-            priced.push((self.prices.total(sketch.length(), errors), label as u32, sketch.clone()));
-            self.rivals[label] = sketch;
+    /// Learns each label against the rest, and makes a list of those rules.
+    fn search_many(&mut self, knowledge: &Knowledge, effort: Effort, expired: &dyn Fn() -> bool) -> Draft {
+        let mut rivals = std::mem::take(&mut self.rivals);
+        rivals.resize(self.examples.values.len(), Sketch::constant(false));
+        let (mut poor, mut changed) = (0, effort <= Effort::Inventive);
+        for (label, rival) in (0..).zip(&mut rivals) {
+            let labels = self.examples.with_label(label);
+            if poor < POOR_LABELS[usize::from(effort >= Effort::Inventive)] && !expired() {
+                let found = self.sketch(knowledge, effort, &labels, rival.clone());
+                changed |= found.unit() != std::mem::replace(rival, found).unit();
+            }
+            let errors = (&rival.answers(labels.len()) ^ &labels).count();
+            poor += usize::from(errors > 8 && 4 * errors > labels.count() && !self.exact_only);
         }
-        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
-        priced.rotate_right(1);
-        priced[0].2 = Sketch::constant(false);
-        Draft::new(priced.into_iter().map(|(_, label, sketch)| (label, sketch)).collect(), self.examples)
+        let draft = if changed { self.listed(knowledge, &rivals) } else { self.draft.clone() };
+        self.rivals = rivals;
+        draft
     }
 
     /// The cheapest sketch found for one set of labels.
     fn sketch(&mut self, knowledge: &Knowledge, effort: Effort, labels: &Bits, incumbent: Sketch) -> Sketch {
+        let incumbent = if self.reckoned.1 { self.reckon(knowledge, labels, incumbent) } else { incumbent };
         let search = Search::new(usable(&self.pool, self.id, knowledge), labels, self.prices);
         let mut best = Best::new(&search, incumbent);
         best.consider(&search, search.constant());
         if self.exact_only {
             improve_exactly(&search, &mut best)
-        } else {
+        } else if effort < Effort::Inventive || self.wants_parts {
             improve(&search, &mut best)
         }
         if self.wants_parts && !best.is_exact_within(4) {

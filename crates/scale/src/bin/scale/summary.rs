@@ -156,7 +156,7 @@ const KEPT: &str = "the old definition has more support and was kept; to relearn
                     without --from. These new examples contradict it";
 
 fn inputs(concept: &Concept) -> u32 {
-    concept.definition.features().count() as u32
+    concept.definition.wide().map_or(concept.definition.features().count(), |wide| wide.weight_count()) as u32
 }
 
 impl Entry<'_> {

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Example = tuple[str, bool]
-ALEPH = {"clauselength": "7", "i": "3", "minpos": "2", "nodes": "5000", "verbosity": "0"}
+ALEPH = {"clauselength": "7", "i": "3", "minpos": "2", "nodes": "5000", "verbose": "0"}
 ALEPH_NOISE = {"noise": "1000", "minacc": "0.8"}
 # Popper reads the wall clock, which a busy machine would cheat it by.
 ON_CPU_TIME = (
@@ -143,7 +143,7 @@ def aleph(task: Task, train: list[Example], test: list[Example], scratch: Path, 
         f":- modeh(1,{head}).",
     ]
     lines += [f":- aleph_set({name},{value})." for name, value in settings.items()]
-    lines += [f":- modeb(*,{mode}), determination({indicator(head)},{indicator(mode)})." for mode in body]
+    lines += [f":- modeb(*,{mode}).\n:- determination({indicator(head)},{indicator(mode)})." for mode in body]
     lines += [":- begin_bg.", task.facts(), ":- end_bg."]
     for part, wanted in (("pos", True), ("neg", False)):
         lines += [f":- begin_in_{part}.", *(f"{a}." for a, label in train if label == wanted), f":- end_in_{part}."]
@@ -155,6 +155,8 @@ def aleph(task: Task, train: list[Example], test: list[Example], scratch: Path, 
         "forall((clause(H, B), \\+ ground(H)), (numbervars(H-B), format('~nRULE ~p.~n', [(H:-B)])))"
     )
     output, seconds = prolog("\n".join(lines) + "\n", goal, scratch, options)
+    if "Unknown procedure" in output:
+        sys.exit(f"Aleph failed:\n{output[-2000:]}")
     rules = [rule for rule in re.findall(r"^RULE (.*)$", output, re.MULTILINE) if "$aleph" not in rule]
     return answers(task, rules, test, scratch, options), seconds
 

@@ -20,9 +20,6 @@ use rand_chacha::ChaCha8Rng;
 use self::mutate::mutate;
 use self::targets::{Case, TARGETS, Target};
 
-/// The longest that one case may take.
-const PATIENCE: Duration = Duration::from_secs(20);
-
 /// The most cases that are kept to be mutated further.
 const CORPUS: usize = 500;
 
@@ -41,6 +38,9 @@ pub struct Args {
     /// The cap on memory, in MiB.
     #[arg(long, default_value_t = 1024)]
     memory: u64,
+    /// The seconds that one case may take.
+    #[arg(long, default_value_t = 20)]
+    patience: u64,
 }
 
 /// Fuzzes each target in turn.
@@ -62,7 +62,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 /// Counts the cases tried, and those that the target accepted.
 fn fuzz(target: &Target, folder: &Path, args: &Args) -> anyhow::Result<(u64, u64)> {
-    let (mut corpus, mut random, alive) = ((target.seeds)()?, ChaCha8Rng::seed_from_u64(args.seed), watchdog());
+    let (mut corpus, mut random, alive) =
+        ((target.seeds)()?, ChaCha8Rng::seed_from_u64(args.seed), watchdog(Duration::from_secs(args.patience)));
     let attempt = |case: &Case| -> anyhow::Result<bool> {
         alive.send(())?;
         for (name, bytes) in case {
@@ -101,13 +102,13 @@ fn overwrite(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 }
 
 /// Ends the process unless it is sent a sign of life in time, or dropped.
-fn watchdog() -> mpsc::Sender<()> {
+fn watchdog(patience: Duration) -> mpsc::Sender<()> {
     let (alive, signs) = mpsc::channel();
     thread::spawn(move || {
-        if std::iter::repeat_with(|| signs.recv_timeout(PATIENCE)).find_map(Result::err)
+        if std::iter::repeat_with(|| signs.recv_timeout(patience)).find_map(Result::err)
             == Some(RecvTimeoutError::Timeout)
         {
-            eprintln!("a case took more than {PATIENCE:?}");
+            eprintln!("a case took more than {patience:?}");
             process::exit(1);
         }
     });

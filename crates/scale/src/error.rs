@@ -17,4 +17,7 @@ pub enum Error {
     /// A question names something that is not there.
     #[error("{0}")]
     Question(String),
+    /// A question is malformed, or too open for what is asked of it.
+    #[error("{0}")]
+    Wording(String),
 }

@@ -20,7 +20,7 @@
 //! ```
 //!
 //! A [`Model`] is `Send` and `Sync`. It can be saved and loaded, answers one question or all of a data set's, and is
-//! scored by [`Model::test`] and [`cross_validate`]. Files are read by an [`io::Request`], and the recipes with their
+//! scored by [`Model::test`] and [`cross_validate`]. A [`Question`] gives proofs and bindings. Files are read by an [`io::Request`], and the recipes with their
 //! settings are in [`learn`].
 //!
 //! The default feature, `cli`, builds the `scale` program with every format and domain. Without it, the crate pulls in
@@ -29,11 +29,13 @@
 mod error;
 mod folds;
 mod model;
+mod question;
 mod score;
 
 pub use error::Error;
 pub use folds::cross_validate;
 pub use model::Model;
+pub use question::{Binding, Question, find_concept, find_scenes};
 pub use scale_core::{Data, DataBuilder, Example, Label, Network, Scene, Value, World};
 pub use scale_io::Prediction;
 pub use score::{Mistake, Score};

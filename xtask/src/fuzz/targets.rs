@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::Result;
-use scale_core::{Network, Tuples, World};
-use scale_domains::chess;
+use rand::Rng;
+use scale::{Model, Question};
+use scale_core::{Data, Network, Tuples, World};
+use scale_domains::{Curriculum, Options, chess};
 use scale_eval::{Evaluator, TopDown};
 use scale_io::{ModelFile, Prediction, Purpose, Request};
 
@@ -95,7 +98,56 @@ pub const TARGETS: &[Target] = &[
         run: |folder| Ok(fs::read_to_string(folder.join("theory.why"))?.parse::<scale_why::Theory>().map(drop)?),
         ..TEXT
     },
+    Target {
+        name: "curriculum",
+        seeds: || one("domain.concepts", CURRICULUM),
+        words: &[
+            "(", ")", ",", ":", "not ", " and ", " or ", "no X: ", "some Y: ", "all Z: ", "!=", "-", "\n    ", "[",
+            "step ",
+        ],
+        run: |folder| teach(&fs::read_to_string(folder.join("domain.concepts"))?),
+        ..TEXT
+    },
+    Target {
+        name: "question",
+        seeds: || Ok(QUESTIONS.map(|text| vec![("question.txt", text.into())]).into()),
+        words: &["(", ")", ",", "?", "?x", "=", "\\u{", "}", "base", "choice", "high", "."],
+        run: |folder| ask(&fs::read_to_string(folder.join("question.txt"))?),
+        ..TEXT
+    },
 ];
+
+const CURRICULUM: &str = "[Heights]
+base taller(A, B): A is taller than B
+    height(A) > height(B)
+step near(A, B): they are about as tall
+    height(A) - height(B) < 5 and not taller(B, A) and A != B
+rule tallest(A): nobody is taller than A
+    no X: (taller(X, A) or (near(A, X) and near(X, A)))
+";
+
+const QUESTIONS: [&str; 4] = ["base(a,b)", "choice(?x, ?x) = high.", r#""c\u{31}" ('a', "\u{62}")"#, "c0"];
+
+/// Reads declarations, and draws examples of them.
+fn teach(text: &str) -> Result<()> {
+    let curriculum = Curriculum::new(text, &[], |scene, random| {
+        for name in ["ann", "bob", "cy"] {
+            scene.object(name).set("height", random.random_range(150..170));
+        }
+    })?;
+    Ok(curriculum.data(&Options { scenes: 1, examples: 4, ..Options::default() }).map(drop)?)
+}
+
+/// Reads a question, and answers it both ways.
+fn ask(text: &str) -> Result<()> {
+    static KNOWN: LazyLock<(Model, Data)> = LazyLock::new(|| {
+        let model = Model::load(workspace().join("tests/fixtures/features-v1.scale")).expect("the fixture loads");
+        (model, scale_io::jsonl::parse(JSONL).expect("the seed is valid"))
+    });
+    let question = Question::new(&KNOWN.0, &KNOWN.1.world, None, text)?;
+    let _ = (question.explain(), question.all());
+    Ok(())
+}
 
 const JSONL: &str = r#"{"scene":"s","attributes":{"wet":true,"size":4},"objects":{"a":{"type":"block","size":1},"b":{"type":"block","size":2.5},"c":{"size":null}},"facts":{"on":[["a","b"],["b","c"],["c","floor"]],"cost":[["a",3]]}}
 {"scene":"t","objects":{"a":{"size":"large"}},"facts":{"rain":[[]]}}

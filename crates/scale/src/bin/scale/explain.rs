@@ -1,9 +1,6 @@
 //! `scale explain`.
 
-use scale_eval::TopDown;
-
-use crate::question::{Asking, Question, Word};
-use crate::terminal::WrongCall;
+use crate::question::Asking;
 use crate::{Common, terminal};
 
 /// Say why a concept holds or fails, down to attributes and facts
@@ -22,15 +19,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> anyhow::Result<()> {
-    let Question { model, world, concept, args: words, scenes, .. } = args.asking.resolve()?;
-    if words.iter().any(Word::is_unknown) {
-        return Err(WrongCall("explain needs every argument named; `scale query` finds the unknown ones".into()).into());
-    }
-    let [(scene, objects)] = &scenes[..] else {
-        let (count, first) = (scenes.len(), world.scene_name(scenes[0].0));
-        return Err(WrongCall(format!("the question fits {count} scenes; name one, as in --scene {first:?}")).into());
-    };
-    let trace = TopDown::new(&world, model.network()).trace(concept, *scene, objects, args.depth.unwrap_or(usize::MAX));
     let proof = if common.json { scale_report::proof_json } else { scale_report::proof_text };
-    terminal::print(|out| out.write_all(proof(&world, model.network(), &trace).as_bytes()))
+    args.asking.answer(|network, question| {
+        let trace = question.trace(args.depth.unwrap_or(usize::MAX))?;
+        terminal::print(|out| out.write_all(proof(question.world(), network, &trace).as_bytes()))
+    })
 }

@@ -8,7 +8,7 @@ use scale_io::Purpose;
 
 use crate::input::Reading;
 use crate::terminal::WrongCall;
-use crate::{Common, question, terminal};
+use crate::{Common, terminal};
 
 /// Print a model's definitions
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ pub fn run(mut args: Args, common: &Common) -> anyhow::Result<()> {
     if format != Format::Prolog && !args.data.is_empty() || args.scene.is_some() && args.data.is_empty() {
         return Err(WrongCall("data is shown only by --format prolog, and --scene needs data".into()).into());
     }
-    let named = args.concept.as_deref().map(|name| question::concept(network, name)).transpose()?;
+    let named = args.concept.as_deref().map(|name| scale::find_concept(network, name)).transpose()?;
     let listed = named.map_or_else(|| network.ids().collect(), |id| vec![id]);
     let drawn = || network.beneath(listed.iter().copied());
     let shown = match format {
@@ -90,5 +90,5 @@ fn worth_reading(network: &Network, named: Option<ConceptId>) -> Vec<ConceptId> 
 
 fn facts(world: &World, scene: Option<&str>) -> anyhow::Result<String> {
     let facts = |scene| scale_report::prolog_scene(world, scene);
-    Ok(question::scenes(world, scene)?.into_iter().map(facts).collect())
+    Ok(scale::find_scenes(world, scene)?.into_iter().map(facts).collect())
 }

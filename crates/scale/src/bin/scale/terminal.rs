@@ -37,5 +37,6 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     format!("error: {error:#}").lines().for_each(note);
-    ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+    let is_wrong_call = error.is::<WrongCall>() || matches!(error.downcast_ref(), Some(scale::Error::Wording(_)));
+    ExitCode::from(if is_wrong_call { 2 } else { 1 })
 }

@@ -62,7 +62,7 @@ fn every_wide_kind() -> Network {
     let source = |kind| Source { kind, values: vec!["do".into(), "go".into()] };
     let views = [View::Whole, View::Lower, View::Prefix(2), View::Suffix(2), View::Shape, View::Band];
     let mut sources = Vec::from(views.map(|view| source(SourceKind::Attribute("form".into(), view))));
-    sources.push(source(SourceKind::Scene("genre".into(), View::Whole)));
+    sources.push(source(SourceKind::Scene("title".into(), View::Words)));
     let step = |arg, link, way| Place { arg, path: vec![Step { link, way }] };
     let next = |arg, way| step(arg, Link::Fact("next".into()), way);
     let of_one = (0..7).map(|source| Reading::At(next(0, Way::Forward), source)).collect();

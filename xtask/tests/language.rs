@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use scale_core::wide::{Decoding, Reading, Wide};
 use scale_core::{Data, DataBuilder, Definition, Example, Label, Network, Scene, Status, Value};
 use scale_domains::language::{CHUNK, HEAD, Measures, corpus};
@@ -114,6 +116,40 @@ fn recurring_categories_are_wide_and_identifiers_are_not() {
     let network = learn(&categories);
     let given = answers(&network, &identifiers, "low").into_iter().map(|given| given.answer).collect_vec();
     assert_eq!(given, identifiers.concepts[0].labels);
+}
+
+/// Tickets whose `text` is eight common words and one on a topic, and whose `sender` is a name that never recurs.
+fn tickets(seed: u64, count: usize) -> Data {
+    let (mut scene, mut builder, mut random) =
+        (Scene::new("desk"), DataBuilder::new(), ChaCha8Rng::seed_from_u64(seed));
+    let spelled = |n: u32| n.to_string().bytes().map(|digit| char::from(digit + b'a' - b'0')).collect::<String>();
+    for id in 0..count as i64 {
+        let (topic, origin, size) = (random.random_range(0..30), random.random_range(0..12), random.random_range(0..9));
+        let mut words = (0..8).map(|_| spelled(random.random_range(100..300))).collect_vec();
+        words.insert(random.random_range(0..8), spelled(topic).to_uppercase() + "x,");
+        let sender = spelled(random.random()) + &spelled(500 + origin);
+        scene.object(id).set("text", words.join(" ")).set("sender", sender).set("size", size);
+        builder.example("team", "desk", [id], ["billing", "sales", "support"][topic as usize % 3]);
+        builder.example("abroad", "desk", [id], origin % 2 == 0);
+        builder.example("large", "desk", [id], (size > 4) != random.random_bool(0.1));
+    }
+    builder.scene(scene);
+    builder.finish().unwrap()
+}
+
+#[test]
+fn the_words_and_ends_of_texts_that_never_recur_are_read_where_they_tell() {
+    let (network, test) = (learn(&tickets(0, 900)), tickets(1, 200));
+    for name in ["team", "abroad"] {
+        let labels = &test.concept(name).unwrap().labels;
+        let right = answers(&network, &test, name).iter().zip(labels).filter(|(a, b)| a.answer == **b).count();
+        assert!(right >= 194, "{name}: {right} of 200");
+    }
+    assert!(network[network.find("large").unwrap()].definition.wide().is_none());
+    let (team, first) = (network.find("team").unwrap(), [0]);
+    let proof =
+        scale_report::proof_text(&test.world, &network, &TopDown::new(&test.world, &network).trace(team, 0, &first, 1));
+    assert!(proof.contains("words(0.text) include "), "{proof}");
 }
 
 #[test]

@@ -62,13 +62,26 @@ pub struct Problem {
     pub labels: Vec<u32>,
 }
 
-/// One template's feature on each row.
+/// One template's features on each row.
 #[derive(Clone, Debug)]
 pub struct Features {
     /// From 1 to `count`, or 0 for a row whose feature gets no weight.
     pub ids: Vec<u16>,
     /// The number of features.
     pub count: usize,
+    /// Where the `ids` of each row start, and where the last row's end. Without these, each row has one.
+    pub starts: Option<Vec<u32>>,
+}
+
+impl Features {
+    fn of(&self, row: usize) -> &[u16] {
+        &self.ids[self.starts.as_ref().map_or(row..row + 1, |starts| starts[row] as usize..starts[row + 1] as usize)]
+    }
+
+    /// How many features a row has on average.
+    fn breadth(&self) -> usize {
+        self.starts.as_ref().map_or(1, |starts| self.ids.len().div_ceil(starts.len()))
+    }
 }
 
 /// How one item was answered.
@@ -114,9 +127,19 @@ impl<T: Copy + Default> Weights<T> {
     where
         S: Copy + Default + From<T> + Into<i32> + Add<Output = S>,
     {
+        let those = |single: bool| templates.iter().filter(move |&&at| columns[at].starts.is_none() == single);
         let parts: Vec<_> =
-            templates.iter().map(|&at| (&self.tables[at][..], &columns[at].ids[group.rows.clone()])).collect();
+            those(true).map(|&at| (&self.tables[at][..], &columns[at].ids[group.rows.clone()])).collect();
         let mut sums = add_rows::<T, S>(&parts, group.rows.len(), self.stride);
+        for &at in those(false) {
+            for (row, sums) in group.rows.clone().zip(sums.chunks_exact_mut(self.stride)) {
+                for &id in columns[at].of(row) {
+                    sums.iter_mut()
+                        .zip(self.row(at, id.into()))
+                        .for_each(|(sum, &weight)| *sum += S::from(weight).into());
+                }
+            }
+        }
         if problem.outputs < self.stride {
             sums.chunks_exact_mut(self.stride).for_each(|row| row[problem.outputs..].fill(PADDING));
         }
@@ -221,7 +244,8 @@ impl Fit<'_> {
     pub fn run(&self, mut groups: Vec<&Group>) -> Weights {
         let (current, mean) = (Weights::zero(self.problem, self.columns), Weights::zero(self.problem, self.columns));
         let margin = MARGINS[usize::from(self.problem.structure != Structure::Tree)];
-        let margin = (margin * (self.columns.len() * self.epochs.min(5)) as f64) as i32 + 1;
+        let breadth: usize = self.columns.iter().map(Features::breadth).sum();
+        let margin = (margin * (breadth * self.epochs.min(5)) as f64) as i32 + 1;
         let mean_transitions = vec![0.0; current.transitions.len()];
         let mut learner =
             Learner { fit: self, current, mean, mean_transitions, templates: Vec::new(), share: 1.0, margin };
@@ -233,7 +257,9 @@ impl Fit<'_> {
             }
             let done = step as f32 / steps as f32;
             learner.share = 1.0 - done * done;
-            learner.templates = (0..self.columns.len()).filter(|_| !random.random_bool(DROPOUT)).collect();
+            learner.templates = (0..self.columns.len())
+                .filter(|&at| self.columns[at].starts.is_some() || !random.random_bool(DROPOUT))
+                .collect();
             learner.learn(groups[step % groups.len()]);
         }
         let fitted = |means: Vec<f32>| means.into_iter().map(|mean| rounded(mean * RESOLUTION));
@@ -295,13 +321,14 @@ impl Learner<'_> {
     /// Changes the weights that each row gives to an output.
     fn update(&mut self, cells: &[(usize, usize)], change: i8) {
         for &template in &self.templates {
-            let (ids, stride) = (&self.fit.columns[template].ids, self.current.stride);
+            let (column, stride) = (&self.fit.columns[template], self.current.stride);
             let (current, mean) = (&mut self.current.tables[template], &mut self.mean.tables[template]);
-            for &(row, output) in cells.iter().filter(|(row, _)| ids[*row] != 0) {
-                let at = usize::from(ids[row]) * stride + output;
-                if let Some(weight) = current[at].checked_add(change) {
-                    current[at] = weight;
-                    mean[at] += f32::from(change) * self.share;
+            for &(row, output) in cells {
+                for at in column.of(row).iter().filter(|&&id| id != 0).map(|&id| usize::from(id) * stride + output) {
+                    if let Some(weight) = current[at].checked_add(change) {
+                        current[at] = weight;
+                        mean[at] += f32::from(change) * self.share;
+                    }
                 }
             }
         }
@@ -315,7 +342,7 @@ mod tests {
     fn answers(structure: Structure, outputs: usize, labels: &[u32], ids: Vec<u16>) -> Vec<u32> {
         let group = Group { items: 0..labels.len(), rows: 0..ids.len() };
         let problem = Problem { structure, outputs, groups: vec![group.clone()], labels: labels.to_vec() };
-        let columns = [Features { count: ids.len(), ids }];
+        let columns = [Features { count: ids.len(), ids, starts: None }];
         let fit = Fit { problem: &problem, columns: &columns, epochs: 40, seed: 0, stop: &|| false };
         fit.run(vec![&group]).judge(&problem, &columns, &group).iter().map(|verdict| verdict.answer).collect()
     }

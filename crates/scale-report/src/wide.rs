@@ -174,6 +174,7 @@ impl<'a> Words<'a> {
             View::Prefix(length) => format!("prefix({read},{length})"),
             View::Suffix(length) => format!("suffix({read},{length})"),
             View::Shape => format!("shape({read})"),
+            View::Words => format!("words({read})"),
         }
     }
 
@@ -182,6 +183,7 @@ impl<'a> Words<'a> {
         let banded = matches!(source.kind, SourceKind::Attribute(_, View::Band) | SourceKind::Scene(_, View::Band));
         match (source.value(symbol), source.value(symbol + 1)) {
             (Some(low), Some(high)) if banded => format!("in [{}, {})", value_text(low), value_text(high)),
+            (Some(word), _) if source.is_words() => format!("include {}", value_text(word)),
             (Some(value), _) => format!("{} {}", if banded { '≥' } else { '=' }, value_text(value)),
             (None, Some(lowest)) if banded => format!("< {}", value_text(lowest)),
             (None, _) => if symbol == Source::RARE { "is rare" } else { "is unknown" }.into(),

@@ -23,6 +23,8 @@ pub enum View {
     Shape,
     /// The band that a number falls in. The source's values are the bands' lower ends.
     Band,
+    /// Each word of a text, in lower case. A template that reads nothing else weighs every word that the text has.
+    Words,
 }
 
 impl View {
@@ -38,10 +40,21 @@ impl View {
         seen.clear();
         match self {
             View::Whole | View::Band => seen.push_str(text),
-            View::Lower => seen.extend(lower),
+            View::Lower | View::Words => seen.extend(lower),
             View::Prefix(length) => seen.extend(lower.take(length.into())),
             View::Suffix(length) => seen.extend(lower.clone().skip(lower.count().saturating_sub(length.into()))),
             View::Shape => seen.extend(text.chars().map(class).dedup()),
+        }
+    }
+
+    /// Gives `visit` this view of `text`, or of each of its different words. `seen` is room to write in.
+    pub fn each(self, text: &str, seen: &mut String, mut visit: impl FnMut(&str)) {
+        self.write(text, seen);
+        match self {
+            View::Words => {
+                seen.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).unique().for_each(visit)
+            }
+            _ => visit(seen),
         }
     }
 }
@@ -75,6 +88,11 @@ impl Source {
     pub const RARE: Symbol = 2;
     /// The symbol of the first listed value.
     pub const FIRST: Symbol = 3;
+
+    /// Whether it gives an object any number of values: the words of a text.
+    pub fn is_words(&self) -> bool {
+        matches!(self.kind, SourceKind::Attribute(_, View::Words) | SourceKind::Scene(_, View::Words))
+    }
 
     /// The listed value that a symbol stands for.
     pub fn value(&self, symbol: Symbol) -> Option<&Value> {

@@ -46,11 +46,19 @@ impl Scorer {
 
     /// The sum of each output, row after row.
     pub fn sums(&self, wide: &Wide, rows: &Tuples) -> Vec<i32> {
-        let mut sums = vec![0; rows.len() * wide.outputs()];
+        let mut sums = vec![0i32; rows.len() * wide.outputs()];
         for (template, index) in wide.templates.iter().zip(&self.indexes) {
-            for (sums, key) in sums.chunks_exact_mut(wide.outputs()).zip(self.sheet.keys(&template.readings, rows)) {
-                let weights = index.get(key).checked_sub(1).map_or(&[][..], |at| template.row(at as usize));
-                weights.iter().for_each(|&(output, weight)| sums[usize::from(output)] += i32::from(weight));
+            let add = |sums: &mut [i32], key: u64| {
+                for &(output, weight) in index.get(key).checked_sub(1).map_or(&[][..], |at| template.row(at as usize)) {
+                    sums[usize::from(output)] = sums[usize::from(output)].saturating_add(weight.into());
+                }
+            };
+            let sums = sums.chunks_exact_mut(wide.outputs());
+            match self.sheet.words(&template.readings, rows) {
+                Some(texts) => {
+                    sums.zip(texts).for_each(|(sums, words)| words.iter().for_each(|&word| add(sums, word.into())))
+                }
+                None => sums.zip(self.sheet.keys(&template.readings, rows)).for_each(|(sums, key)| add(sums, key)),
             }
         }
         sums.iter_mut().for_each(|sum| *sum = (*sum).clamp(-LIMIT, LIMIT));

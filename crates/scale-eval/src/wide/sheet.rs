@@ -18,6 +18,8 @@ pub type Lower<'a> = &'a dyn Fn(ConceptId) -> Arc<[u32]>;
 pub struct Sheet {
     chains: Arc<Chains>,
     symbols: Vec<Vec<Symbol>>,
+    /// For a source of words, the symbols of those that each object has.
+    words: FxHashMap<u16, Vec<Arc<[Symbol]>>>,
     radices: FxHashMap<Reading, u64>,
     /// Where each path leads from each object.
     paths: FxHashMap<Vec<Step>, Vec<ObjectId>>,
@@ -39,7 +41,9 @@ impl Sheet {
     ) -> Sheet {
         let (radices, paths, counts, alike, parents) = Default::default();
         let symbols = sources.iter().map(|source| symbols(world, source, lower)).collect();
-        let mut sheet = Sheet { chains, symbols, radices, paths, counts, alike, parents };
+        let texts = (0..).zip(sources).filter(|(_, source)| source.is_words());
+        let words = texts.map(|(at, source)| (at, words(world, source))).collect();
+        let mut sheet = Sheet { chains, symbols, words, radices, paths, counts, alike, parents };
         for reading in readings {
             sheet.radices.insert(reading.clone(), reading.radix(sources).into());
             sheet.parents.extend(reading.trees().into_iter().map(|tree| (tree, lower(tree))));
@@ -123,6 +127,15 @@ impl Sheet {
         let mut keys = vec![0; rows.len()];
         readings.iter().for_each(|reading| self.append(reading, rows, &mut keys));
         keys
+    }
+
+    /// The keys on each row, if the template weighs the words of a text. [`Sheet::keys`] then finds none of them.
+    pub fn words(&self, readings: &[Reading], rows: &Tuples) -> Option<Vec<&[Symbol]>> {
+        let [Reading::At(place, source)] = readings else { return None };
+        let (words, ends) = (self.words.get(source)?, &self.paths[&place.path]);
+        Some(
+            rows.places[usize::from(place.arg)].iter().map(|&object| &*words[ends[object as usize] as usize]).collect(),
+        )
     }
 
     /// Appends a reading's symbol to each row's key, as its last digit.
@@ -209,13 +222,40 @@ fn symbols(world: &World, source: &Source, lower: Lower) -> Vec<Symbol> {
     symbols
 }
 
+/// The symbols of the listed words of each object, and then of no object.
+fn words(world: &World, source: &Source) -> Vec<Arc<[Symbol]>> {
+    let (column, of_scene) = match &source.kind {
+        SourceKind::Attribute(name, _) => (world.attributes().get(name), false),
+        SourceKind::Scene(name, _) => (world.scene_attributes().get(name), true),
+        SourceKind::Answer(_) => (None, false),
+    };
+    let Some(column) = column else { return vec![Arc::default(); world.object_count() + 1] };
+    let (texts, mut seen) = (places(&source.values), String::new());
+    let of_code = |code: Code| {
+        let mut symbols = Vec::new();
+        if let Some(Value::Text(text)) = column.decode(code) {
+            View::Words
+                .each(&text, &mut seen, |word| symbols.extend(texts.get(word).map(|&at| Source::FIRST + at as Symbol)));
+        }
+        symbols.into()
+    };
+    let by_code: Vec<Arc<[Symbol]>> = (UNKNOWN..column.code_count() as Code).map(of_code).collect();
+    let rows =
+        (0..world.object_count() as ObjectId).map(|object| if of_scene { world.scene_of(object) } else { object });
+    rows.map(|row| by_code[column.code(row) as usize].clone()).chain([Arc::default()]).collect()
+}
+
+/// The place of each text among `values`.
+fn places(values: &[Value]) -> FxHashMap<&str, usize> {
+    values.iter().zip(0..).filter_map(|(value, at)| Some((&**value.text()?, at))).collect()
+}
+
 fn symbols_by_code(column: &Column, view: View, values: &[Value]) -> Vec<Symbol> {
-    let texts: FxHashMap<&str, usize> = values.iter().zip(0..).filter_map(|(v, at)| Some((&**v.text()?, at))).collect();
-    let mut seen = String::new();
+    let (texts, mut seen) = (places(values), String::new());
     let symbol = |code: Code| {
         let found = match (column.decode(code), view) {
             (Some(value @ Value::Number(_)), View::Band) => values.partition_point(|low| *low <= value).checked_sub(1),
-            (None, _) | (_, View::Band) => return Source::UNKNOWN,
+            (None, _) | (_, View::Band | View::Words) => return Source::UNKNOWN,
             (Some(Value::Text(text)), _) => {
                 view.write(&text, &mut seen);
                 texts.get(seen.as_str()).copied()

@@ -1,6 +1,6 @@
 //! Why a wide unit gives one answer.
 
-use scale_core::wide::{Decoding, Template, Way, lead};
+use scale_core::wide::{Decoding, Way, lead};
 use scale_core::{ConceptId, Network, ObjectId, Tuples, World};
 
 use super::{Asking, WideEvaluator, rows_of};
@@ -32,11 +32,16 @@ impl WideEvaluator {
         }
         let rival = if tree { asking.rival_parent(args[0], args[1]) } else { lead(&sums, answer).0 };
         let sign = |output: u32| if tree || output == answer { 1 } else { -i32::from(output == rival) };
-        let input = |(at, template): (usize, &Template)| {
-            let key = asking.scorer().sheet.keys(&template.readings, tuple)[0];
-            (at, key, template.lookup(key).iter().map(|&(output, w)| sign(output.into()) * i32::from(w)).sum::<i32>())
-        };
-        let inputs = wide.templates.iter().enumerate().map(input).filter(|input| input.2 != 0).collect();
+        let (sheet, mut inputs) = (&asking.scorer().sheet, Vec::new());
+        for (at, template) in wide.templates.iter().enumerate() {
+            let words =
+                sheet.words(&template.readings, tuple).map(|texts| texts[0].iter().map(|&word| word.into()).collect());
+            for key in words.unwrap_or_else(|| sheet.keys(&template.readings, tuple)) {
+                let weight: i32 =
+                    template.lookup(key).iter().map(|&(output, w)| sign(output.into()) * i32::from(w)).sum();
+                inputs.extend((weight != 0).then_some((at, key, weight)));
+            }
+        }
         let neighbour = |(way, other, steps): Side| (way, other, steps[answer as usize] - steps[rival as usize]);
         Weighing { args, rival, inputs, neighbours: sides.into_iter().map(neighbour).collect() }
     }

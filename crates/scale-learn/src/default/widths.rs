@@ -1,7 +1,7 @@
 //! Decides which concepts get wide units, and learns those before the rest.
 //!
 //! A concept that looks wide is first given to the search for small units, on a sample. It keeps a small unit that
-//! fits all its examples, or that does as well as the wide unit does on held-out ones.
+//! fits all its examples, or that does nearly as well as the wide unit does on held-out ones: a rule can be read.
 
 use std::borrow::Cow;
 use std::time::Instant;
@@ -20,6 +20,9 @@ const SAMPLE: usize = 300;
 
 /// A small unit that gets less than this share wrong is tried again, with some of its mistakes.
 const NEARLY: f64 = 0.05;
+
+/// The share of a small unit's errors that a wide unit must stay under to take its place.
+const CLEARLY: f64 = 0.75;
 
 /// The most tries.
 const TRIES: usize = 4;
@@ -45,19 +48,22 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, small: impl Fn(&DefaultRecipe,
             findings.push(Finding { concept: examples.name.clone(), kind: FindingKind::Replaced });
         }
     }
-    let stop = || recipe.control.expired(started);
+    let (stop, earlier) = (|| recipe.control.expired(started), network.concepts.len());
     WideLearner { world: &data.world, seed: recipe.seed, stop: &stop }.learn(&wide, &mut network, &mut work);
     let mut kept = Vec::new();
     for (examples, errors) in wide.iter().zip(errors) {
         match network.find(&examples.name).map(|id| (id, &network[id].support)) {
             Some((id, held_out))
-                if errors * held_out.examples as usize <= held_out.errors as usize * examples.len() =>
+                if CLEARLY * errors as f64 * f64::from(held_out.examples)
+                    <= f64::from(held_out.errors) * examples.len() as f64 =>
             {
                 demote(&mut network, id);
             }
             found => kept.extend(found.map(|_| &examples.name)),
         }
     }
+    let needed = network.beneath(network.ids().filter(|&id| id.index() < earlier || !network[id].invented));
+    let network = network.select(&needed.expect("drafts prevent cycles").into_iter().sorted().collect_vec());
     let time_limit = recipe.control.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
     let control = Control { time_limit, ..recipe.control.clone() };
     let rest = data.filter(|examples, _| !kept.contains(&&examples.name));

@@ -74,22 +74,30 @@ impl<'a> Bench<'a> {
     /// are numbered, so that links which never occur can be weighed down.
     fn features(&self, readings: &[Reading]) -> (Features, Vec<u64>) {
         let (range, rows) = (self.sheet.range(readings), self.blocks.iter().map(Tuples::len).sum());
-        let keys = match self.task.is_tree() && range < u16::MAX.into() {
-            true => (0..range).collect(),
-            false => self.recurring_keys(readings, range),
+        let words = self.sheet.words(readings, &self.right);
+        let keys = match &words {
+            Some(texts) => self.recurring(texts.iter().copied().flatten().map(|&word| word.into()), range),
+            None if self.task.is_tree() && range < u16::MAX.into() => (0..range).collect(),
+            None => self.recurring(self.sheet.keys(readings, &self.right), range),
         };
         let mut numbers = KeyMap::new(range, rows);
         (1..).zip(&keys).for_each(|(id, &key)| *numbers.entry(key) = id);
-        let mut ids = Vec::with_capacity(rows);
+        let (mut ids, mut starts) = (Vec::with_capacity(rows), vec![0]);
         for block in &self.blocks {
-            ids.extend(self.sheet.keys(readings, block).into_iter().map(|key| numbers.get(key) as u16));
+            match self.sheet.words(readings, block) {
+                None => ids.extend(self.sheet.keys(readings, block).into_iter().map(|key| numbers.get(key) as u16)),
+                Some(texts) => starts.extend(texts.into_iter().map(|words| {
+                    ids.extend(words.iter().map(|&word| numbers.get(word.into()) as u16));
+                    ids.len() as u32
+                })),
+            }
         }
-        (Features { ids, count: keys.len() }, keys)
+        (Features { ids, count: keys.len(), starts: words.map(|_| starts) }, keys)
     }
 
-    fn recurring_keys(&self, readings: &[Reading], range: u64) -> Vec<u64> {
+    fn recurring(&self, right: impl IntoIterator<Item = u64>, range: u64) -> Vec<u64> {
         let (mut counts, mut keys) = (KeyMap::new(range, self.len()), Vec::new());
-        for key in self.sheet.keys(readings, &self.right) {
+        for key in right {
             let count = counts.entry(key);
             *count += 1;
             keys.extend((*count == 2).then_some(key));

@@ -80,15 +80,14 @@ impl Run<'_> {
     fn difficulty(&mut self, task: &Task) -> f64 {
         let (mut menu, stop) = (Menu::default(), self.learner.stop);
         let sheet = &self.shelf.offer(task, &mut menu);
-        let errors =
-            Search { task, menu: &menu, sheet, templates: vec![Vec::new()], stop, work: self.work }.grow(&PROBE);
+        let errors = Search { task, menu: &menu, sheet, templates: menu.start(), stop, work: self.work }.grow(&PROBE);
         errors[errors.len() - 1] / errors[0].max(f64::MIN_POSITIVE)
     }
 
     fn learn(&mut self, task: &Task) -> Learned {
         let (mut menu, stop) = (Menu::default(), self.learner.stop);
         let sheet = &self.shelf.offer(task, &mut menu);
-        let mut search = Search { task, menu: &menu, sheet, templates: vec![Vec::new()], stop, work: self.work };
+        let mut search = Search { task, menu: &menu, sheet, templates: menu.start(), stop, work: self.work };
         search.grow(&SEARCH);
         let (templates, fitted) = (search.templates.clone(), search.finish());
         tracing::debug!(

@@ -12,7 +12,7 @@ use crate::Work;
 
 /// The fits that try templates, and those that give the unit its weights.
 const TRIAL: Plan = Plan { folds: 2, epochs: 2 };
-const FINAL: Plan = Plan { folds: 3, epochs: 4 };
+const FINAL: Plan = Plan { folds: 5, epochs: 6 };
 
 /// About how many held-out items the candidates are scored on.
 const CONTESTS: usize = 6000;

@@ -15,9 +15,16 @@ pub struct Menu {
     /// The readings, without repeats.
     pub readings: Vec<Reading>,
     radices: Vec<u64>,
+    /// The readings of words. Each is a template of its own from the start, and part of no other.
+    words: Vec<usize>,
 }
 
 impl Menu {
+    /// The templates that a search starts from: a bias, and the words of each text.
+    pub fn start(&self) -> Vec<Conjunction> {
+        [Vec::new()].into_iter().chain(self.words.iter().take(Wide::MAX_TEMPLATES / 4).map(|&at| vec![at])).collect()
+    }
+
     /// The readings of `sources` at each of `arity` arguments, at its neighbours along `chain`, and where the other
     /// functional facts, `links`, lead from it.
     pub fn offer(&mut self, all: &[Source], sources: &[u16], arity: u8, chain: Option<&Name>, links: &[Name]) {
@@ -26,7 +33,7 @@ impl Menu {
             let reach = match kind {
                 SourceKind::Scene(..) => 0,
                 SourceKind::Answer(_) => 3,
-                SourceKind::Attribute(_, View::Prefix(_)) => 0,
+                SourceKind::Attribute(_, View::Prefix(_) | View::Words) => 0,
                 SourceKind::Attribute(_, View::Suffix(_)) => 1,
                 SourceKind::Attribute(..) => 2,
             };
@@ -69,6 +76,8 @@ impl Menu {
     pub fn add(&mut self, sources: &[Source], readings: impl IntoIterator<Item = Reading>) {
         for reading in readings {
             if !self.readings.contains(&reading) {
+                let is_words = reading.source().is_some_and(|source| sources[usize::from(source)].is_words());
+                self.words.extend(is_words.then_some(self.readings.len()));
                 self.radices.push(reading.radix(sources).into());
                 self.readings.push(reading);
             }
@@ -92,7 +101,8 @@ impl Menu {
         }
         let fits =
             |t: &Conjunction| t.iter().try_fold(1u64, |range, &at| range.checked_mul(self.radices[at])).is_some();
-        found.retain(|template| template.len() <= Wide::MAX_READINGS && fits(template));
+        let is_plain = |template: &Conjunction| !template.iter().any(|at| self.words.contains(at));
+        found.retain(|template| template.len() <= Wide::MAX_READINGS && fits(template) && is_plain(template));
         found
     }
 }

@@ -64,17 +64,20 @@ fn views(tally: &[(Value, usize)]) -> Vec<(View, Vec<Value>)> {
     let texts = tally.iter().filter(|(value, _)| value.text().is_some()).count();
     let views = if texts > FEW { &TEXT_VIEWS[..] } else { &[View::Whole] };
     let banded = (numbers.len() > FEW).then(|| (View::Band, bands(&numbers)));
-    views.iter().map(|&view| (view, recurring(tally, view))).chain(banded).collect()
+    let is_phrase =
+        |text: &&Name| text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).nth(1).is_some();
+    let phrases = tally.iter().filter_map(|(value, _)| value.text()).filter(is_phrase).count();
+    let words = (texts > FEW && 2 * phrases > texts).then_some(View::Words);
+    views.iter().copied().chain(words).map(|view| (view, recurring(tally, view))).chain(banded).collect()
 }
 
 fn recurring(tally: &[(Value, usize)], view: View) -> Vec<Value> {
     let (mut texts, mut seen) = (FxHashMap::<String, usize>::default(), String::new());
     for (text, count) in tally.iter().filter_map(|(value, count)| Some((value.text()?, count))) {
-        view.write(text, &mut seen);
-        match texts.get_mut(&seen) {
+        view.each(text, &mut seen, |part| match texts.get_mut(part) {
             Some(total) => *total += count,
-            None => _ = texts.insert(seen.clone(), *count),
-        }
+            None => _ = texts.insert(part.into(), *count),
+        });
     }
     let others = tally.iter().filter(|(value, count)| value.text().is_none() && *count > 1);
     let texts = texts.into_iter().filter(|(_, count)| *count > 1).map(|(text, _)| Value::from(text));

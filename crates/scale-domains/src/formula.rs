@@ -97,6 +97,16 @@ impl Formula {
         }
     }
 
+    /// The same formula over `vars`, which stand in for its own variables in order.
+    pub fn renamed(&self, vars: &[u8]) -> Formula {
+        if let Formula::Literal(literal) = self {
+            let vars = literal.vars.iter().map(|&var| vars[usize::from(var)]).collect();
+            return Formula::Literal(Literal { sign: literal.sign, ..Literal::new(literal.node, vars) });
+        }
+        let (needed, parts) = self.parts();
+        Formula::at_least(needed, parts.iter().map(|part| part.renamed(vars)).collect())
+    }
+
     /// Each literal, with the condition under which it alone decides the formula.
     pub fn pivots(&self) -> Vec<(Literal, Formula)> {
         if let Formula::Literal(literal) = self {

@@ -328,3 +328,26 @@ impl<'a> Parser<'a> {
         if found == token { Ok(()) } else { Err(format!("expected `{token}`, not `{found}`")) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_declaration_is_refused_with_its_line_and_cause() {
+        let known = "base big(A): A is big\n    size(A) > 3\n";
+        for (text, expected) in [
+            ("rule big(A): again\n    size(A) > 4", "line 3: `big` is already declared"),
+            ("rule x(A): x\n    small(A)", "line 3: `small` is neither an earlier concept nor a function"),
+            ("rule x(A): x\n    big(B)", "line 3: `B` is no variable of this concept"),
+            ("rule x(A): x\n    big(A, A)", "line 3: `big` takes 1 arguments"),
+            ("rule x(A): x\n    big(A) and", "line 3: the definition ends too soon"),
+            ("rule x(): x\n    some big among ()", "line 3: `big` needs from 1 to 5 variables after `among`"),
+            ("[Part] big\nrule x(A): x\n    big(A)", "line 4: in the heading [Part]: expected `and`, `or`, `where`"),
+            (&format!("rule x(A): x\n    {}", "(".repeat(100_000)), "line 3: it has more than 500 tokens"),
+        ] {
+            let error = parse(&format!("{known}{text}"), &[]).unwrap_err().to_string();
+            assert!(error.starts_with(expected), "{error}");
+        }
+    }
+}

@@ -6,7 +6,7 @@
 //! kept wherever it decides them too: that is how `legal_move` meets each way for an en passant capture to fail.
 
 use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scale_core::{SceneId, World};
@@ -27,6 +27,8 @@ enum Source {
     Inherited,
     /// It is a true tuple with one argument changed, or with its arguments in another order.
     NearMiss,
+    /// It meets all but two of the conditions of a conjunction, and may fail both.
+    Partial,
     Random,
 }
 
@@ -36,9 +38,9 @@ impl Source {
         match (self, label) {
             (Source::Case, _) => 22,
             (Source::Inherited, _) => 15,
-            (Source::NearMiss, false) => 12,
-            (Source::Random, false) => 8,
-            (Source::NearMiss | Source::Random, true) => 3,
+            (Source::NearMiss | Source::Partial, false) => 12,
+            (Source::Random, false) => 6,
+            (Source::NearMiss | Source::Partial | Source::Random, true) => 3,
         }
     }
 }
@@ -78,6 +80,7 @@ impl<'a> Sampler<'a> {
                 let literal = Formula::Literal(literal.clone());
                 cases.extend([literal.negated(), literal].map(|part| Formula::all([part, context.clone()])));
             }
+            cases.extend(twin_failures(theory, formula));
             cases.sort();
             cases.dedup();
             Plan { cases: cases.into_iter().zip(&mut numbers).map(|(case, number)| (number, case)).collect(), pivots }
@@ -102,6 +105,24 @@ impl<'a> Sampler<'a> {
         }
         walk.pools.into_iter().map(|pool| pool.draws).collect()
     }
+}
+
+/// Where a conjunction asks one concept of two tuples, the cases in which both fail for the same reason. Without them
+/// a learner may test the reason on one side only, and infer the other from a likeness between the two.
+fn twin_failures(theory: &Theory, formula: &Formula) -> Vec<Formula> {
+    let Formula::All(parts) = formula else { return Vec::new() };
+    let twins = parts.windows(2).enumerate().find_map(|(at, pair)| match pair {
+        [Formula::Literal(a), Formula::Literal(b)] if a.node == b.node && a.sign && b.sign => Some((at, [a, b])),
+        _ => None,
+    });
+    let Some((at, twins)) = twins else { return Vec::new() };
+    let Body::Concept(concept) = &theory.nodes[twins[0].node].body else { return Vec::new() };
+    let both_fail = |(literal, context): (Literal, Formula)| {
+        let failure = Formula::all([Formula::Literal(literal).negated(), context]);
+        let others = parts[..at].iter().chain(&parts[at + 2..]).cloned();
+        Formula::all(twins.map(|twin| failure.renamed(&twin.vars)).into_iter().chain(others))
+    };
+    concept.formula.pivots().into_iter().map(both_fail).collect()
 }
 
 #[derive(Clone, Default)]
@@ -135,6 +156,7 @@ impl Walk<'_> {
             Body::Concept(_) => {
                 self.inherit(node);
                 self.draw_cases(node);
+                self.draw_partial(node);
                 self.draw_others(node);
             }
             Body::Count(count) => self.offers[node] = self.decisive_witnesses(count, node),
@@ -205,6 +227,20 @@ impl Walk<'_> {
         self.offers[count.body.node].iter().filter_map(decisive).collect()
     }
 
+    fn draw_partial(&mut self, node: usize) {
+        let (concept, ranges) = (self.sampler.theory.definition(node), self.truth.ranges(node));
+        let Formula::All(parts) = &concept.formula else { return };
+        for _ in 0..self.arrears(node, Source::Partial, 0, 0.3) {
+            let mut kept: Vec<&Formula> = parts.iter().collect();
+            kept.shuffle(&mut self.rng);
+            kept.truncate(parts.len().saturating_sub(2).max(1));
+            kept.push(&concept.scope);
+            if let Some(args) = self.truth.draw(&kept, concept.domains.len(), &ranges, &mut self.rng) {
+                self.keep(node, args, Source::Partial, 0);
+            }
+        }
+    }
+
     fn draw_others(&mut self, node: usize) {
         let (concept, ranges) = (self.sampler.theory.definition(node), self.truth.ranges(node));
         for _ in 0..self.arrears(node, Source::Random, 0, 0.4) {
@@ -213,8 +249,7 @@ impl Walk<'_> {
             self.keep(node, args, Source::Random, 0);
         }
         for _ in 0..self.arrears(node, Source::NearMiss, 0, 0.3) {
-            let Some(args) = self.near_miss(node) else { return };
-            if self.truth.in_scope(node, &args) {
+            if let Some(args) = self.near_miss(node).filter(|args| self.truth.in_scope(node, args)) {
                 self.keep(node, args, Source::NearMiss, 0);
             }
         }
@@ -227,7 +262,14 @@ impl Walk<'_> {
         match self.rng.random_range(0..10) {
             0 if arity > 1 => args[..arity].shuffle(&mut self.rng),
             1 if arity > 1 => args[place] = args[(place + self.rng.random_range(1..arity)) % arity],
-            2..5 => args[place] = table.any_tuple(&mut self.rng)?[self.rng.random_range(0..arity)],
+            2..4 => args[place] = table.any_tuple(&mut self.rng)?[self.rng.random_range(0..arity)],
+            4..7 => {
+                // An object that meets one of the conditions in some other way, such as the other king.
+                let (literal, _) = self.sampler.plans[node].pivots.choose(&mut self.rng)?;
+                let (other, at) =
+                    (self.truth.table(literal.node).any_tuple(&mut self.rng)?, place % literal.vars.len().max(1));
+                args[usize::from(*literal.vars.get(at)?)] = other[at];
+            }
             _ => args[place] = any_member(self.truth.ranges(node)[place], &mut self.rng)?,
         }
         Some(args)

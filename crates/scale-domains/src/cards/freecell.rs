@@ -51,12 +51,13 @@ impl Layout {
         })
     }
 
-    /// A random layout. One in four has at most one movable card, which is rare by chance.
+    /// A random layout. One in four is not won and has at most one movable card, which is rare by chance.
     pub fn deal(rng: &mut ChaCha8Rng) -> Layout {
         let most = [0, 1, 52, 52, 52, 52, 52, 52][rng.random_range(0..8)];
         loop {
             let layout = Layout::random(rng);
-            if layout.movable().count() <= most {
+            let is_won = layout.cells.is_empty() && layout.columns.iter().all(Vec::is_empty);
+            if layout.movable().count() <= most && (most > 1 || !is_won) {
                 return layout;
             }
         }

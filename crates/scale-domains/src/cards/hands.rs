@@ -18,7 +18,7 @@ pub fn poker_scene(name: impl Into<Name>, cards: &[Card]) -> Scene {
     scene
 }
 
-fn describe(game: &str, cards: &[Card], scene: &mut Scene) {
+pub(super) fn describe(game: &str, cards: &[Card], scene: &mut Scene) {
     scene.attributes.set("game", game);
     for card in cards {
         card.add_to(scene);

@@ -19,6 +19,8 @@ mod card;
 mod freecell;
 mod hands;
 mod hearts;
+#[cfg(test)]
+mod tests;
 
 pub use card::{Card, Suit};
 pub use hands::poker_scene;

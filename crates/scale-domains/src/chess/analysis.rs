@@ -1,6 +1,6 @@
 //! What a learned network sees in positions.
 
-use cozy_chess::{Board, Color, File, Rank, Square};
+use cozy_chess::{Board, Square};
 use rayon::prelude::*;
 use scale_core::{ConceptId, Network};
 use smallvec::SmallVec;
@@ -13,7 +13,7 @@ use crate::{Declaration, Kind};
 const POSITIONS_A_TASK: usize = 256;
 
 /// What a player wants to hear first. The other tactics follow, then strategy, then the other rules.
-const HEADLINES: [&str; 16] = [
+const HEADLINES: [&str; 18] = [
     "smothered_mate",
     "back_rank_mate",
     "checkmate",
@@ -24,9 +24,11 @@ const HEADLINES: [&str; 16] = [
     "fork",
     "skewer",
     "discovered_check",
+    "winning_pin",
     "absolute_pin",
     "relative_pin",
     "hanging",
+    "en_prise",
     "promotion",
     "discovered_attack",
     "overloaded_defender",
@@ -77,8 +79,12 @@ impl<'a> Analyst<'a> {
 
     /// Whether a finding says more than how the pieces move.
     pub fn is_telling(&self, finding: &Finding) -> bool {
-        let concept = self.concept(finding);
-        concept.kind > Kind::Rule || HEADLINES.contains(&&*concept.name)
+        self.concept(finding).kind > Kind::Rule || self.is_urgent(finding)
+    }
+
+    /// Whether a finding is among those that a player wants to hear first.
+    pub fn is_urgent(&self, finding: &Finding) -> bool {
+        HEADLINES.contains(&&*self.concept(finding).name)
     }
 
     /// The meaning of a finding's concept, with its squares in place of the variables.
@@ -116,18 +122,4 @@ impl<'a> Analyst<'a> {
         };
         (0..boards.len() as u32).map(analyse).collect()
     }
-}
-
-/// The board as White sees it, with White's pieces in capitals.
-pub fn diagram(board: &Board) -> String {
-    let cell = |square: Square| match (board.piece_on(square), board.color_on(square)) {
-        (Some(piece), Some(Color::White)) => char::from(piece).to_ascii_uppercase(),
-        (Some(piece), _) => char::from(piece),
-        (None, _) => '.',
-    };
-    let row = |&rank: &Rank| {
-        let cells: String = File::ALL.into_iter().flat_map(|file| [' ', cell(Square::new(file, rank))]).collect();
-        format!("{rank} {cells}\n")
-    };
-    Rank::ALL.iter().rev().map(row).collect::<String>() + "   a b c d e f g h\n"
 }

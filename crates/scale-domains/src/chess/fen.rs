@@ -41,11 +41,13 @@ fn split_position(mut text: &str) -> Result<(Board, &str), PositionError> {
     } else if passed.is_empty() {
         return Err(PositionError("a FEN needs the pieces, the side to move, the castling rights and en passant"));
     }
-    for _ in 0..2 {
+    // The chess library takes only these ranges of the two counts.
+    let [clock, number] = [(0, 100), (1, u16::MAX.into())].map(|(least, most)| {
         let (word, rest) = split_word(text);
-        text = if word.parse::<u32>().is_ok() { rest } else { text };
-    }
-    let fen = format!("{pieces} {} {castling} {} 0 1", turn.to_lowercase(), passed.to_lowercase());
+        let count = word.parse::<u32>().inspect(|_| text = rest);
+        count.unwrap_or(least).clamp(least, most)
+    });
+    let fen = format!("{pieces} {} {castling} {} {clock} {number}", turn.to_lowercase(), passed.to_lowercase());
     Ok((checked(Board::from_fen(&fen, false).map_err(explain)?)?, text.trim()))
 }
 

@@ -18,15 +18,17 @@
 mod analysis;
 mod fen;
 mod pgn;
+mod picture;
 mod play;
 mod puzzles;
 mod record;
 mod scene;
 mod setup;
 
-pub use analysis::{Analyst, Finding, diagram};
+pub use analysis::{Analyst, Finding};
 pub use cozy_chess::{Board, Color, Move, Square};
 pub use fen::{PositionError, move_text, parse_fen};
+pub use picture::{diagram, drawing};
 pub use play::{after, moves, squares_of};
 pub use record::{Format, Record, read};
 pub use scene::{object, scene, square, world};

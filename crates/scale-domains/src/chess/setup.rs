@@ -72,11 +72,23 @@ impl Setup {
         self.put(pick(&[slider, slider, slider, Queen, Queen, Rook, Bishop], rng), attacker, self.free(ray(-1), rng));
     }
 
-    /// Pieces anywhere, many of them pawns.
+    /// Puts a side's king on its back rank, behind three pawns and with a rook on the same rank.
+    fn shelter(&mut self, side: Color, rng: &mut ChaCha8Rng) {
+        let [first, second] = [Rank::First, Rank::Second].map(|rank| rank.relative_to(side).bitboard());
+        let king = self.free(first, rng);
+        self.put(King, side, king);
+        for square in king.map_or(BitBoard::EMPTY, get_king_moves) & second {
+            self.put(Pawn, side, Some(square));
+        }
+        self.put(Rook, side, self.free(first, rng));
+    }
+
+    /// Pieces anywhere, many of them pawns or of one kind, as after promotions.
     pub fn scattered(rng: &mut ChaCha8Rng) -> Setup {
         let mut setup = Setup::new(rng);
         setup.scatter(&[Pawn, Pawn, Pawn, Rook, Bishop], &Color::ALL, rng.random_range(0..16), rng);
-        setup.finish(16, rng)
+        setup.scatter(&[pick(&[Queen, Queen, Rook, Bishop, Knight], rng)], &Color::ALL, rng.random_range(0..8), rng);
+        setup.finish(12, rng)
     }
 
     /// A defender's piece between its king and an enemy.
@@ -151,6 +163,9 @@ impl Setup {
         for square in king.map_or(BitBoard::EMPTY, get_king_moves) {
             let (pieces, chance) = if home.has(square) { (&OFFICERS[..], beside) } else { (&MEN[..7], ahead) };
             setup.put(pick(pieces, rng), defender, rng.random_bool(chance).then_some(square));
+        }
+        if rng.random_bool(0.4) {
+            setup.shelter(attacker, rng);
         }
         setup.scatter(&OFFICERS, &[attacker], rng.random_range(2..7), rng);
         setup.finish(8, rng)

@@ -50,6 +50,9 @@ fn textbook_positions_show_their_patterns_and_no_others_of_that_name() {
         ("4q3/8/8/4k3/8/8/8/K3R3 b - -", "skewer", "e1e5e8"),
         ("4k3/8/8/8/4N3/8/8/K3R3 w - -", "discovered_check", "e1e4e8"),
         ("3r2k1/8/8/3n4/8/2N5/8/K7 w - -", "hanging", "c3"),
+        ("3r2k1/8/8/3n4/4P3/8/8/K7 w - -", "en_prise", "d5"),
+        ("4k3/8/2r5/1B6/8/8/8/K7 b - -", "winning_pin", "b5c6"),
+        ("4k3/1p6/2n5/1B2Q3/8/8/8/K7 b - -", "pinned_attacker", "b5c6e5"),
         ("k1n1n3/3q4/8/8/8/8/8/1KR1R3 w - -", "overloaded_defender", "d7c8e8 d7e8c8"),
         ("3R2k1/5ppp/8/8/8/8/8/K7 b - -", "back_rank_mate", "g8"),
         ("6rk/5Npp/8/8/8/8/8/K7 b - -", "smothered_mate", "h8"),
@@ -102,5 +105,42 @@ fn tables_agree_with_the_plain_reading_of_each_definition() {
                 assert_eq!(truth.holds(at, &args), truth.holds_plainly(at, &args), "{node:?}");
             }
         }
+    }
+}
+
+/// Each record of a file of that name: its name, its last position and its number of moves.
+fn records(name: &str, text: &str) -> Result<Vec<(String, String, usize)>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    let summary =
+        |record: Record| (record.name.clone(), record.positions().last().unwrap().to_string(), record.moves.len());
+    Ok(read(&path).map_err(|error| error.to_string())?.into_iter().map(summary).collect())
+}
+
+#[test]
+fn each_format_gives_its_positions() {
+    let (start, castled) = ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1", "2kr3r/8/8/8/8/8/8/R4RK1 w - - 2 2");
+    for (file, text, name, moves) in [
+        ("a.epd", format!("\u{feff}# none\r\n{castled} bm Ra8+; id \"x;y\";\r\n"), "x;y", 0),
+        ("a.pgn", format!("[FEN \"{start}\"]\n1.O-O $1 {{ ) }} (1. Ra2 (1. Ra3)) 1... 0-0-0 *"), "game 1", 2),
+        ("a.csv", format!("Moves;FEN;Puzzle ID\ne1g1 e8c8;{start};p\n"), "p", 1),
+    ] {
+        assert_eq!(records(file, &text), Ok(vec![(name.into(), castled.into(), moves)]), "{file}");
+    }
+}
+
+#[test]
+fn a_bad_record_is_refused_with_its_line_and_cause() {
+    for (file, text, expected) in [
+        ("a.fen", "\n8/8/8/8/8/8/8/Kk6 w - -", "a.fen:2: the kings stand side by side"),
+        ("a.fen", "8/8/8/8/8/8/K1k5 w - -", "a.fen:1: a FEN starts with eight ranks"),
+        ("a.pgn", "1. e4 e5\n2. Ke3", "a.pgn:2: \"Ke3\" is no legal move"),
+        ("a.pgn", "1. e4 {", "a.pgn:1: this comment is never closed"),
+        ("a.csv", "a,b\n1,2\n", "with a column named FEN"),
+        ("a.pgn", "", "there is no position in it"),
+    ] {
+        let error = records(file, text).unwrap_err();
+        assert!(error.contains(expected), "{error}");
     }
 }

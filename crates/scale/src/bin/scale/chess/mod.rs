@@ -1,23 +1,30 @@
 //! `scale chess analyse`.
 
-use std::io::{self, Write};
+mod print;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use scale::Model;
-use scale_domains::chess::{self, Analyst, Board, Color, Finding, Format, Record};
-use scale_eval::{TopDown, Trace};
-use scale_report::safe;
+use scale_domains::chess::{self, Analyst, Board, Format, Record};
+use scale_report::Page;
 
+use self::print::Printer;
 use crate::terminal::WrongCall;
 use crate::{Common, terminal};
 
 /// The number of positions that are analysed before any is printed.
 const BATCH: usize = 4096;
 
+/// The most positions on one page.
+const MOST_DRAWN: usize = 2000;
+
 /// Use a model learned from `scale data chess`
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  scale chess analyse chess.scale 'r3k3/2N5/8/8/8/8/8/4K3 b - - 0 1'")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -35,7 +42,8 @@ enum Command {
 Examples:
   scale chess analyse chess.scale 'r3k3/2N5/8/8/8/8/8/4K3 b - - 0 1'
   scale chess analyse chess.scale '6rk/5Npp/8/8/8/8/8/K7 b - -' --concept smothered_mate --trace
-  scale chess analyse chess.scale puzzles.csv games.pgn suite.epd --json")]
+  scale chess analyse chess.scale puzzles.csv games.pgn suite.epd --json
+  scale chess analyse chess.scale game.pgn --trace --format html > game.html")]
 struct Analyse {
     /// A model learned from `scale data chess`
     model: PathBuf,
@@ -45,6 +53,9 @@ struct Analyse {
     /// How to read the files [default: by their extension]
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<InputFormat>,
+    /// What to print
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Output,
     /// Only this concept, which may be any of the curriculum; may be repeated
     #[arg(long = "concept", value_name = "NAME")]
     concepts: Vec<String>,
@@ -57,6 +68,16 @@ struct Analyse {
     /// How many steps down a trace goes
     #[arg(long, value_name = "N", default_value_t = 2, requires = "trace")]
     depth: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Output {
+    /// A diagram and a list for each position
+    Text,
+    /// A line for each true instance
+    Json,
+    /// One page with boards and arrows, which works offline
+    Html,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -89,11 +110,27 @@ pub fn run(Args { command: Command::Analyse(args) }: Args, common: &Common) -> a
     let model = Model::load(&args.model)?;
     let printer = Printer { analyst: args.analyst(&model)?, model: &model, args: &args };
     let records = args.records()?;
+    let (output, mut page) = (if common.json { Output::Json } else { args.format }, Page::new("Chess analysis"));
+    let count: usize = records.iter().map(|record| record.moves.len() + 1).sum();
+    if output == Output::Html && count > MOST_DRAWN {
+        bail!(WrongCall(format!("a page holds {MOST_DRAWN} positions at most, and these are {count}; use --json")));
+    }
     for batch in &records.iter().flat_map(moments).chunks(BATCH) {
         let batch = batch.collect_vec();
         let findings = printer.analyst.analyse(&batch.iter().map(|moment| moment.board.clone()).collect_vec());
-        let write = if common.json { Printer::json } else { Printer::text };
-        terminal::print(|out| batch.iter().zip(&findings).try_for_each(|(at, found)| write(&printer, at, found, out)))?;
+        terminal::print(|out| {
+            batch.iter().zip(&findings).try_for_each(|(moment, found)| match output {
+                Output::Text => printer.text(moment, found, out),
+                Output::Json => printer.json(moment, found, out),
+                Output::Html => {
+                    printer.html(moment, found, &mut page);
+                    Ok(())
+                }
+            })
+        })?;
+    }
+    if output == Output::Html {
+        terminal::print(|out| out.write_all(page.html().as_bytes()))?;
     }
     Ok(())
 }
@@ -132,109 +169,18 @@ impl Analyse {
                 let board = chess::parse_fen(&fen).with_context(|| format!("{fen:?}"))?;
                 records.push(Record::new(format!("position {}", records.len() + 1), board));
             } else {
-                records.extend(self.format(Path::new(input)).read(Path::new(input))?);
+                records.extend(self.format_of(Path::new(input)).read(Path::new(input))?);
             }
         }
         Ok(records)
     }
 
-    fn format(&self, path: &Path) -> Format {
+    fn format_of(&self, path: &Path) -> Format {
         match self.input_format {
             Some(InputFormat::Fen) => Format::Lines,
             Some(InputFormat::Pgn) => Format::Pgn,
             Some(InputFormat::Puzzles) => Format::Puzzles,
             None => Format::of(path),
         }
-    }
-}
-
-struct Printer<'a> {
-    analyst: Analyst<'a>,
-    model: &'a Model,
-    args: &'a Analyse,
-}
-
-/// Writes a trace as text or as JSON.
-type Proof = fn(&scale::World, &scale::Network, &Trace) -> String;
-
-impl Printer<'_> {
-    /// The proof of each finding, if traces were asked for.
-    fn proofs<'f>(&self, board: &Board, findings: impl Iterator<Item = &'f Finding>, proof: Proof) -> Vec<String> {
-        if !self.args.trace {
-            return Vec::new();
-        }
-        let (world, network) = (chess::world([board]), self.model.network());
-        let mut evaluator = TopDown::new(&world, network);
-        let prove = |finding: &Finding| {
-            let objects = finding.squares.iter().map(|&square| chess::object(0, square)).collect_vec();
-            let concept = self.analyst.concepts()[finding.concept].1;
-            proof(&world, network, &evaluator.trace(concept, 0, &objects, self.args.depth))
-        };
-        findings.map(prove).collect()
-    }
-
-    fn json(&self, moment: &Moment, findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
-        let (record, last) = (serde_json::to_string(&moment.record.name)?, serde_json::to_string(&moment.last_move())?);
-        let place = format!(r#""record":{record},"ply":{},"move":{last},"fen":"{}""#, moment.ply, moment.board);
-        let mut proofs = self.proofs(&moment.board, findings.iter(), scale_report::proof_json).into_iter();
-        let mut text = String::new();
-        for finding in findings {
-            let concept = self.analyst.concept(finding);
-            text.extend([r#"{"concept":""#, &concept.name, r#"","args":["#]);
-            for (at, square) in finding.squares.iter().enumerate() {
-                text.extend((at > 0).then_some(',').into_iter().chain([
-                    '"',
-                    square.file().into(),
-                    square.rank().into(),
-                    '"',
-                ]));
-            }
-            text.extend([r#"],"kind":""#, concept.kind.name(), "\",", &place]);
-            text.extend(proofs.next().map(|proof| format!(",\"trace\":{}", proof.trim_end())));
-            text += "}\n";
-        }
-        out.write_all(text.as_bytes())
-    }
-
-    fn text(&self, moment: &Moment, findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
-        let Moment { record, board, .. } = moment;
-        let played = moment.last_move().map(|last| format!(", after {last}")).unwrap_or_default();
-        let side = if board.side_to_move() == Color::White { "White" } else { "Black" };
-        writeln!(out, "{}{played}: {side} to move\n{board}\n\n{}", safe(&record.name), chess::diagram(board))?;
-        let shown = self.shown(findings);
-        let name =
-            |finding: &Finding| format!("{}({})", self.analyst.concept(finding).name, finding.squares.iter().join(","));
-        let width = shown.iter().map(|finding| name(finding).len()).max().unwrap_or(0);
-        let mut proofs = self.proofs(board, shown.iter().copied(), scale_report::proof_text).into_iter();
-        for finding in &shown {
-            writeln!(out, "{:width$}  {}", name(finding), self.analyst.sentence(finding))?;
-            proofs.next().unwrap_or_default().lines().skip(1).try_for_each(|line| writeln!(out, "    {line}"))?;
-        }
-        let moves =
-            findings.iter().filter(|finding| &*self.analyst.concept(finding).name == "legal_move").collect_vec();
-        if !self.lists_all() && !moves.is_empty() {
-            let listed = moves.iter().map(|legal| legal.squares.iter().join("")).join(" ");
-            writeln!(out, "{}: {listed}", crate::grid::counted(moves.len(), "legal move"))?;
-        } else if shown.is_empty() {
-            writeln!(out, "nothing holds")?;
-        }
-        writeln!(out)
-    }
-
-    fn lists_all(&self) -> bool {
-        self.args.all || !self.args.concepts.is_empty()
-    }
-
-    /// The findings to list. Unless all are wanted, a fork of B and C is not repeated as one of C and B.
-    fn shown<'f>(&self, findings: &'f [Finding]) -> Vec<&'f Finding> {
-        if self.lists_all() {
-            return findings.iter().collect();
-        }
-        let telling = findings.iter().filter(|finding| self.analyst.is_telling(finding));
-        let pattern = |finding: &&Finding| {
-            let (leader, others) = finding.squares.split_at(usize::from(finding.squares.len() > 2));
-            (finding.concept, leader.to_vec(), others.iter().copied().sorted().collect_vec())
-        };
-        telling.unique_by(pattern).collect()
     }
 }

@@ -8,14 +8,11 @@ use crate::compare::Run;
 use crate::score::mean;
 use crate::{Cell, Report, Table, row};
 
-/// Concepts of more arguments have too many tuples to list.
-const MAX_LISTED_ARITY: usize = 3;
-
 /// The most imperfect concepts that are named.
 const WEAKEST: usize = 15;
 
 /// Adds a run's depth, size and time, and the definitions of the named concepts.
-pub fn definitions(run: &Run, names: &[&str], report: &mut Report) {
+pub fn definitions(run: &Run, curriculum: &Curriculum, names: &[&str], report: &mut Report) {
     let (network, columns) =
         (&run.outcome.network, ["concepts", "invented", "examples", "depth", "inputs a concept", "seconds"]);
     let invented = network.concepts.iter().filter(|concept| concept.invented).count();
@@ -24,6 +21,8 @@ pub fn definitions(run: &Run, names: &[&str], report: &mut Report) {
     let mut table = Table::new("The default recipe", columns);
     table.row(row![taught, invented, run.outcome.work.examples, depth, inputs, run.time.as_secs_f64()]);
     report.table(table);
+    let network = &mut network.clone();
+    curriculum.annotate(network);
     let named = names.iter().filter_map(|name| network.find(name)).collect_vec();
     let shown = if named.is_empty() { network.ids().rev().take(names.len()).collect() } else { named };
     report.listing("Some learned definitions", shown.iter().map(|&id| scale_report::rule_text(network, id)).join("\n"));
@@ -37,7 +36,7 @@ pub fn all_tuples(
     scenes: &str,
     report: &mut Report,
 ) -> anyhow::Result<()> {
-    let scores = curriculum.score_where(network, world, |concept| concept.arity() <= MAX_LISTED_ARITY)?;
+    let scores = curriculum.score(network, world)?;
     let columns = ["kind", "concepts", "right on every tuple", "tuples", "accuracy", "precision", "recall"];
     let mut table = Table::new(format!("All tuples of {scenes}"), columns);
     let of_kind =
@@ -59,12 +58,6 @@ pub fn all_tuples(
         ]);
     }
     report.table(table);
-    let unlisted = curriculum.concepts().iter().filter(|concept| concept.arity() > MAX_LISTED_ARITY).count();
-    if unlisted > 0 {
-        report.text(format!(
-            "{unlisted} concepts of more than {MAX_LISTED_ARITY} arguments are scored on test examples only."
-        ));
-    }
     if scores.iter().any(|score| !score.is_perfect()) {
         report.table(weakest(&scores));
     }

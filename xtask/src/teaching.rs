@@ -1,7 +1,5 @@
 //! Teaching a built-in curriculum to the default recipe.
 
-
-
 use itertools::Itertools;
 use scale_core::{Data, Learner};
 use scale_domains::Curriculum;

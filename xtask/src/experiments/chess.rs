@@ -30,7 +30,7 @@ pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Resul
     let comparison = Comparison::run(Source::Curriculum(&curriculum, &sizes), &args.settings, options)?;
     if let Some(run) = comparison.default_recipe().map(|entry| &entry.runs[0]) {
         let network = &run.outcome.network;
-        overview::definitions(run, &SHOWN, report);
+        overview::definitions(run, &curriculum, &SHOWN, report);
         if options.data.is_none() {
             let unseen = curriculum.world(0, Split::Test, POSITIONS)?;
             overview::all_tuples(&curriculum, network, &unseen, &format!("{POSITIONS} unseen positions"), report)?;

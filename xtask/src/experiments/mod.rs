@@ -4,6 +4,7 @@
 use crate::{Options, Report};
 
 mod asking;
+mod cards;
 mod chess;
 mod nlp;
 mod ordering;
@@ -37,6 +38,7 @@ macro_rules! experiments {
 
 experiments! {
     Asking(asking): "Labels chosen by `scale ask`, beside labels drawn without it",
+    Cards(cards): "Cards: what the default recipe learns, how the games come apart, and the three recipes compared",
     Chess(chess): "Chess: what the default recipe learns, and the three recipes compared",
     Nlp(nlp): "Shallow parsing: tags, chunks and relations, learned together and apart",
     Ordering(ordering): "The same examples in the teacher's order, shuffled, layer by layer and reversed",

@@ -69,8 +69,14 @@ impl Turn<'_> {
 type Shows = fn(&Turn) -> bool;
 
 const THEMES: [(&str, Shows); 6] = [
-    ("fork", |turn| !turn.later.is_empty() && turn.after.instances("fork").any(|fork| fork[0] == turn.to)),
-    ("pin", |turn| turn.after.instances("absolute_pin").any(|pin| turn.is_solvers(pin[0]))),
+    ("fork", |turn| {
+        let by_moved = |name| turn.after.instances(name).any(|squares| squares[0] == turn.to);
+        !turn.later.is_empty() && by_moved("fork") && !by_moved("en_prise")
+    }),
+    ("pin", |turn| {
+        let mut pins = turn.after.instances("winning_pin").chain(turn.after.instances("pinned_attacker"));
+        pins.any(|pin| turn.is_solvers(pin[0]))
+    }),
     ("skewer", |turn| turn.after.instances("skewer").any(|skewer| turn.later.contains(&[skewer[0], skewer[2]]))),
     ("discoveredAttack", |turn| {
         let opened = |line: &[Square]| turn.after.instances("threatens").contains(&[line[0], line[2]][..]);

@@ -65,10 +65,17 @@ def balanced_accuracy(examples: list[dict], predictions: Sequence[bool]) -> floa
     return sum(right[label] / count for label, count in seen.items()) / len(seen)
 
 
-def report(outcomes: dict[str, Outcome], seconds: float, as_json: bool, who: int = resource.RUSAGE_SELF) -> None:
+def report(
+    outcomes: dict[str, Outcome],
+    seconds: float,
+    as_json: bool,
+    who: int = resource.RUSAGE_SELF,
+    cut_short: bool = False,
+) -> None:
     """Prints every concept that is not mastered and then the summary line of score.py, or else JSON."""
     if as_json:
-        print(json.dumps({"seconds": seconds, "concepts": {name: asdict(o) for name, o in outcomes.items()}}))
+        concepts = {name: asdict(o) for name, o in outcomes.items()}
+        print(json.dumps({"seconds": seconds, "cut_short": cut_short, "concepts": concepts}))
         return
     weak = sorted((o.accuracy, concept) for concept, o in outcomes.items() if o.accuracy < MASTERED)
     for score, concept in weak:

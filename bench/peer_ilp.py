@@ -337,7 +337,7 @@ def main() -> None:
         test = World(options.folder / "test.jsonl", Path(scratch), options.swipl)
         scores = test.score([c for c in concepts if c in test.examples], program)
     tested = {concept: replace(outcomes[concept], accuracy=score) for concept, score in scores.items()}
-    report(tested, seconds, options.json, resource.RUSAGE_CHILDREN)
+    report(tested, seconds, options.json, resource.RUSAGE_CHILDREN, cut_short=seconds > options.budget)
 
 
 if __name__ == "__main__":

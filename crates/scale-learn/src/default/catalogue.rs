@@ -20,8 +20,6 @@ const THRONG: usize = 600;
 pub const ARITY: usize = 3;
 /// The most bits in all its columns.
 const MOST_BITS: usize = 1 << 32;
-/// A difference must be this many standard deviations.
-const SIGNIFICANCE: f64 = 2.8;
 
 /// The features of one arity at one level.
 #[derive(Default)]
@@ -116,7 +114,9 @@ impl Catalogue {
     /// At most `count` new candidates that best tell apart the true and the false example of each pair, among those
     /// not yet screened or, if `again`, among all.
     pub fn shortlist(&self, knowledge: &Knowledge, asker: Asker, pairs: &[(u32, u32)], again: bool) -> Vec<Candidate> {
-        let least = (SIGNIFICANCE * (pairs.len() as f64 / 2.0).sqrt()).ceil().min(pairs.len() as f64).max(1.0) as u32;
+        // So many standard deviations that only a few of all the concepts reach them by chance.
+        let significance = (2.0 * (2.0 * knowledge.network.concepts.len() as f64).ln()).sqrt() - 0.8;
+        let least = (significance * (pairs.len() as f64 / 2.0).sqrt()).ceil().min(pairs.len() as f64).max(1.0) as u32;
         let mut found = Vec::new();
         for (at, view) in asker.views.iter_mut().enumerate() {
             let rows: Vec<_> = pairs.iter().map(|&(a, b)| (view.rows[a as usize], view.rows[b as usize])).collect();

@@ -37,6 +37,9 @@ const STRICT: usize = 60;
 /// The same in a crowd, where errors that come from below are common and searching all that wait is dear.
 const LENIENT: usize = 12;
 
+/// In a crowd, a draft that this many searches have not bettered is unlikely to be bettered by waiting.
+const PATIENCE: u32 = 4;
+
 pub struct Run<'d> {
     pub knowledge: Knowledge<'d>,
     pub targets: Vec<Target<'d>>,
@@ -108,8 +111,7 @@ impl<'d> Run<'d> {
     /// Commits or revises something, unless nothing is left to do.
     fn round(&mut self) -> bool {
         let inventive = || Effort::ALL.into_iter().filter(|&effort| effort >= Effort::Inventive);
-        self.settle(Effort::Direct, true)
-            || self.knowledge.catalogue.is_some() && self.unblock()
+        (if self.is_crowded() { self.advance() || self.unblock() } else { self.settle(Effort::Direct, true) })
             || self.settle(Effort::Quantified, true)
             || self.settle(Effort::Quantified, false)
             || self.settle(Effort::Tolerant, false)
@@ -120,6 +122,27 @@ impl<'d> Run<'d> {
             || self.polish()
             || inventive()
                 .any(|effort| self.revise(effort, |run, target| !run.noise.explains(target) && could_pay(target)))
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.knowledge.catalogue.is_some()
+    }
+
+    /// A round in a crowd, where some concept can always be learned, so none can wait for a general standstill: the longer
+    /// a draft has stood, the harder it is searched and the more it is forgiven.
+    fn advance(&mut self) -> bool {
+        self.search(Effort::Direct, &self.waiting().collect::<Vec<_>>());
+        let stalled = |at: &usize| {
+            let target = &self.targets[*at];
+            target.stalled >= PATIENCE && target.is_near() && target.examined[0].is_none()
+        };
+        self.search(Effort::Patient, &self.waiting().filter(stalled).collect::<Vec<_>>());
+        let ripe = |at: &usize| {
+            let target = &self.targets[*at];
+            self.noise.explains(target) && (is_sure(target) || target.stalled >= 2 * PATIENCE)
+                || target.stalled >= 2 * PATIENCE && self.noise.forgives(target, STRICT)
+        };
+        self.commit(self.waiting().filter(ripe).collect())
     }
 
     /// In a crowd, most concepts wait only for a few that are nearly learned. Tries harder for just those.
@@ -134,7 +157,9 @@ impl<'d> Run<'d> {
             self.search(effort, &nearest);
             self.commit_settled(true) || self.commit_settled(false) || self.forgive(share)
         };
-        try_harder(Effort::Patient, STRICT) || try_harder(Effort::Tolerant, LENIENT)
+        try_harder(Effort::Patient, STRICT)
+            || try_harder(Effort::Patient, LENIENT)
+            || try_harder(Effort::Tolerant, LENIENT)
     }
 
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
@@ -151,6 +176,9 @@ impl<'d> Run<'d> {
             each(targets, &due).for_each(|target| {
                 if !control.expired(*started) {
                     target.search(knowledge, effort, *noise, &|| control.expired(*started));
+                }
+                if !target.changed && target.polished && !target.views.is_empty() {
+                    target.rest();
                 }
             });
             self.noise = Noise::estimate(&self.targets);
@@ -208,9 +236,8 @@ impl<'d> Run<'d> {
                 && 4 * target.draft.errors <= target.baseline() + 4 * self.noise.expected(target)
         };
         let mut suspects = FxHashSet::default();
-        let heard = |target: &&Target| {
-            target.stage == Stage::Waiting && self.knowledge.catalogue.is_none() || target.complaints < COMPLAINTS
-        };
+        let heard =
+            |target: &&Target| target.stage == Stage::Waiting && !self.is_crowded() || target.complaints < COMPLAINTS;
         let mut complainants = Vec::new();
         for (at, target) in self.targets.iter().enumerate().filter(|(_, target)| near(target) && heard(target)) {
             complainants.push(at);
@@ -220,7 +247,10 @@ impl<'d> Run<'d> {
             }
         }
         complainants.into_iter().for_each(|at| self.targets[at].complaints += 1);
-        let due = self.search(Effort::Tolerant, &self.reviewable(|target| suspects.contains(&target.id)));
+        let wanted = self.reviewable(|target| suspects.contains(&target.id));
+        let (plain, wanted): (Vec<usize>, Vec<usize>) =
+            wanted.iter().partition(|&&at| self.is_crowded() && self.targets[at].draft.errors == 0);
+        let due = [self.search(Effort::Patient, &plain), self.search(Effort::Tolerant, &wanted)].concat();
         self.commit(due)
     }
 
@@ -236,18 +266,21 @@ impl<'d> Run<'d> {
     /// Looks once for a shorter way to say each exact definition, and for a better way to say each of the others.
     fn polish(&mut self) -> bool {
         let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target) && could_pay(target));
-        let crowded = self.knowledge.catalogue.is_some();
+        let crowded = self.is_crowded();
         let is_short = |target: &Target| {
             self.noise.explains(target) && (target.draft.length.literals <= 3 || crowded && is_sure(target))
         };
         let (short, long): (Vec<usize>, Vec<usize>) = wanted.iter().partition(|&&at| is_short(&self.targets[at]));
+        let untried: Vec<usize> = wanted
+            .iter()
+            .copied()
+            .filter(|&at| !self.targets[at].polished && self.targets[at].examples.len() < AMPLE)
+            .collect();
+        wanted.iter().for_each(|&at| self.targets[at].polished = true);
         self.search(Effort::Direct, &short);
         self.search(Effort::Quantified, &long);
-        let fresh = |at: &usize| {
-            self.targets[*at].changed || !self.targets[*at].polished && self.targets[*at].examples.len() < AMPLE
-        };
-        let chosen = wanted.iter().copied().filter(fresh).collect();
-        wanted.iter().for_each(|&at| self.targets[at].polished = true);
+        let chosen =
+            wanted.into_iter().filter(|at| self.targets[*at].changed || untried.binary_search(at).is_ok()).collect();
         self.commit(chosen)
     }
 
@@ -288,6 +321,9 @@ impl<'d> Run<'d> {
             self.targets.par_iter_mut().for_each(|target| target.refresh(knowledge, &stale));
         }
         self.offer(&fresh);
+        if self.is_crowded() {
+            each(&mut self.targets, &chosen).filter(|target| !target.changed).for_each(Target::rest);
+        }
         changed
     }
 

@@ -99,6 +99,8 @@ pub struct Target<'d> {
     pub examined: [Option<usize>; 3],
     /// Whether its exact definition has had its one look for a shorter.
     pub polished: bool,
+    /// The searches in a row that have not bettered its draft.
+    pub stalled: u32,
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
     /// Whether the current search wants only what fits every example.
@@ -139,6 +141,7 @@ impl<'d> Target<'d> {
             examined: [None; 3],
             polished: false,
             complaints: 0,
+            stalled: 0,
             exact_only: false,
             wants_parts: false,
             reckoned: (None, false),
@@ -184,7 +187,8 @@ impl<'d> Target<'d> {
         self.reckoned = (if reckons { Some(knowledge.offers.len()) } else { self.reckoned.0 }, reckons);
         let made = if effort == Effort::Quantified && !self.exact_only { Effort::Tolerant } else { effort };
         self.searched[..=made as usize].fill(Some(knowledge.offers.len()));
-        if repeated {
+        self.stalled += 1;
+        if repeated || self.exact_only && self.is_confused() {
             return;
         }
         let draft = if self.examples.values.len() == 2 {
@@ -195,7 +199,7 @@ impl<'d> Target<'d> {
         // A definition that others may rest on is not given up for a trifle.
         let margin = if self.changed { 1e-6 } else { 1.0 };
         if draft.price(&self.prices) < self.draft.price(&self.prices) - margin {
-            (self.draft, self.changed) = (draft, true);
+            (self.draft, self.changed, self.stalled) = (draft, true, 0);
         }
     }
 
@@ -203,6 +207,16 @@ impl<'d> Target<'d> {
         let unseen = if self.views.is_empty() { 0 } else { knowledge.offers.len() };
         self.prices = Prices::new(self.examples.len(), self.baseline(), self.pool.candidates.len() + unseen);
         self.prices.first_error = noise.first_error;
+    }
+
+    /// Whether its best few inputs from the catalogue leave so much open that no short definition can fit.
+    pub fn is_confused(&self) -> bool {
+        self.lookalikes.as_ref().is_some_and(|pairs| 2 * pairs.len() > self.baseline)
+    }
+
+    /// Whether those inputs leave little open.
+    pub fn is_near(&self) -> bool {
+        self.lookalikes.as_ref().is_some_and(|pairs| 4 * pairs.len() <= self.baseline)
     }
 
     /// Makes every effort due again.
@@ -305,9 +319,13 @@ impl<'d> Target<'d> {
         self.reconsider();
     }
 
-    /// Frees the pool and the columns. A later search gathers them again.
+    /// Frees the pool and the columns. A later search gathers them again, and from a catalogue starts at the inputs.
     pub fn rest(&mut self) {
-        self.pool.candidates = Vec::new();
+        let inputs = self.draft.sketches.iter().flat_map(|(_, sketch)| &sketch.inputs).map(|input| &input.0);
+        self.pool.candidates = inputs
+            .filter(|input| !self.views.is_empty() && !self.inventions.is_read_by(&input.feature))
+            .cloned()
+            .collect();
         self.frame = Frame::new(self.tuples().clone());
         (self.read, self.examined) = ([None; 3], [None; 3]);
         self.views.iter_mut().for_each(View::reset);

@@ -2,6 +2,7 @@
 
 use scale_core::Bits;
 
+use crate::cell::Tiles;
 use crate::{Cell, Length, Literal, Search, Sketch, Split};
 
 /// The most rules in one covering.
@@ -103,9 +104,12 @@ impl Search<'_> {
         let count = self.candidates.len().min((2 * PAIR_WORDS / within.rows.words().len().max(1)).isqrt());
         let singles = self.count(within);
         let mut best = (self.prices.of(Length::literal(0.0)) * 1.5, None);
+        let tiles = Tiles::new(&self.candidates[..count]);
         for first in 0..count {
             let inside = Cell::new(&within.rows & &self.candidates[first].column, self.labels);
-            for (second, both) in inside.splits(&self.candidates[..first]).into_iter().enumerate() {
+            let splits =
+                tiles.as_ref().map_or_else(|| inside.splits(&self.candidates[..first]), |tiles| tiles.splits(&inside));
+            for (second, both) in splits.into_iter().enumerate().take(first) {
                 let (only_first, only_second) = (inside.split.less(both), singles[second].less(both));
                 let neither = within.split.less(inside.split).less(only_second);
                 let gain = self.bits(within.split)

@@ -65,6 +65,36 @@ pub fn improve(search: &Search, best: &mut Best) {
             best.consider(search, search.conjunction(answer, true));
         }
     }
+    while 50 * best.errors <= search.labels.len() && reselect(search, best) {}
+}
+
+/// The inputs of a sketch that is exact only by a long or uneven sum, or nearly exact, without one or a few of them.
+/// Greedy selection often takes a stand-in first, and then needs light inputs to patch it.
+pub fn remainders(sketch: &Sketch, errors: usize) -> Vec<Vec<&Candidate>> {
+    let mut inputs: Vec<_> = sketch.inputs.iter().collect();
+    inputs.sort_by_key(|input| -input.1.abs());
+    let (count, uneven) = (inputs.len(), inputs.first().is_some_and(|input| input.1.abs() > 1));
+    if !(2..=EXACT_INPUTS).contains(&count) || errors == 0 && count < 5 && !uneven {
+        return Vec::new();
+    }
+    let without = |end: usize, left_out: usize| (0..end).filter(|&at| at != left_out).map(|at| &inputs[at].0).collect();
+    let ends = (count.saturating_sub(2).max(3).min(count)..=count)
+        .flat_map(|end| (0..end).map(move |left_out| (end, left_out)));
+    ends.map(|(end, left_out)| without(end, left_out)).collect()
+}
+
+/// Selects afresh beside each of the best sketch's [`remainders`], and says whether that gave a cheaper one.
+fn reselect(search: &Search, best: &mut Best) -> bool {
+    let (sketch, price) = (best.sketch.clone(), best.price);
+    let most = sketch.inputs.len() + usize::from(best.errors > 0);
+    for mut kept in remainders(&sketch, best.errors) {
+        let columns: Vec<_> = kept.iter().map(|input| &*input.column).collect();
+        if let (selected, true) = search.select_up_to(&columns, most.min(kept.len() + 2)) {
+            kept.extend(selected.into_iter().map(|at| search.candidates[at]));
+            weigh(search, kept, best);
+        }
+    }
+    best.price < price
 }
 
 /// Fits weights to `inputs`, unless even a table over them could not beat the best so far.

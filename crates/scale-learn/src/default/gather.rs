@@ -2,10 +2,10 @@
 
 use scale_core::{Bits, Quantified};
 use scale_eval::{Frame, Sweep};
-use scale_select::{Level, Search};
+use scale_select::{Candidate, Level, Search};
 
 use super::catalogue::{Asker, Catalogue, lookalike_pairs};
-use super::define::EXACT_INPUTS;
+use super::define::{EXACT_INPUTS, remainders};
 use super::knowledge::{Knowledge, SWEPT_WORDS};
 use super::target::{Effort, Stage, Target, usable};
 
@@ -92,6 +92,17 @@ impl Target<'_> {
                     .filter(|pairs| !pairs.is_empty())
                     .fold(false, |any, pairs| shortlist(self, pairs, near) | any);
                 self.lookalikes = pairs.into_iter().next();
+            }
+        }
+        if let Some(sketch) =
+            self.draft.only_sketch().filter(|_| thorough && 50 * self.draft.errors <= self.examples.len())
+        {
+            let labels = self.examples.truths();
+            let confused = |kept: Vec<&Candidate>| {
+                lookalike_pairs(&kept.iter().map(|input| &*input.column).collect::<Vec<_>>(), &labels)
+            };
+            for pairs in remainders(sketch, self.draft.errors).into_iter().map(confused).collect::<Vec<_>>() {
+                shortlist(self, &pairs, true);
             }
         }
         if thorough {

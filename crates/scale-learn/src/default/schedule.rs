@@ -139,7 +139,8 @@ impl<'d> Run<'d> {
         self.search(Effort::Patient, &self.waiting().filter(stalled).collect::<Vec<_>>());
         let ripe = |at: &usize| {
             let target = &self.targets[*at];
-            self.noise.explains(target) && (is_sure(target) || target.stalled >= 2 * PATIENCE)
+            let plain = target.draft.length.literals <= 4 || target.stalled > PATIENCE;
+            self.noise.explains(target) && (is_sure(target) && plain || target.stalled >= 2 * PATIENCE)
                 || target.stalled >= 2 * PATIENCE && self.noise.forgives(target, STRICT)
         };
         self.commit(self.waiting().filter(ripe).collect())

@@ -6,30 +6,48 @@ use std::fs;
 use anyhow::Context;
 use clap::ValueEnum;
 use scale_core::Data;
-use scale_domains::Curriculum;
+use scale_domains::{Curriculum, cards, chess, language};
+use scale_io::{Purpose, Request, TableOptions};
+use scale_why::Theory;
 use serde::{Deserialize, Serialize};
 use stl_baseline::Form;
 
-use crate::compare::{Recipe, Run, Sets, Source, Trial};
+use crate::compare::{Contender, Method, Recipe, Run, Sets, Source, Trial};
 use crate::options::workspace;
 use crate::score::size;
+use crate::teaching::{part, theory};
 use crate::{Cell, Table, row};
 
 const FILE: &str = "domains/regress.json";
 
 /// The cap on examples a concept for paper and STL.
-const MAX_EXAMPLES: u64 = 60_000;
+const MAX_EXAMPLES: u64 = 20_000;
 
+/// Makes the examples of a domain.
 type Domain = (&'static str, fn() -> anyhow::Result<Sets>);
 
+/// The domains that every recipe learns.
 const DOMAINS: &[Domain] = &[
-    ("chess", || small(&scale_domains::chess::curriculum())),
+    ("cards", || small(&cards::curriculum(), &[])),
+    ("chess", || small(&chess::curriculum(), &[])),
     ("stackability", || Ok(seeded(|seed| stl_baseline::stackability(Form::FirstOrder, 300, seed)))),
     ("two clumps", || Ok(seeded(|seed| stl_baseline::two_clumps(10, 300, seed)))),
 ];
 
-fn small(curriculum: &Curriculum) -> anyhow::Result<Sets> {
-    Source::Curriculum(curriculum, &scale_domains::Options { scenes: 500, examples: 300, ..Default::default() }).sets(0)
+/// The domains that only the default recipe is made for.
+const DEFAULT_DOMAINS: &[Domain] = &[("language", || Ok(seeded(|seed| language::corpus(seed, 200)))), ("shop", shop)];
+
+/// The WHY theories under `domains/`.
+const THEORIES: [&str; 2] = ["plants", "robot"];
+
+fn small(curriculum: &Curriculum, concepts: &[&str]) -> anyhow::Result<Sets> {
+    Source::Curriculum(curriculum, &scale_domains::Options { scenes: 500, examples: 500, ..part(concepts) }).sets(0)
+}
+
+fn shop() -> anyhow::Result<Sets> {
+    let tables = TableOptions { targets: vec!["orders.late".into()], ..TableOptions::default() };
+    let request = Request { tables, ..Request::new([workspace().join("domains/shop")], Purpose::Learn) };
+    Ok(Sets::split(&request.read()?.data, 0))
 }
 
 fn seeded(make: fn(u64) -> Data) -> Sets {
@@ -58,9 +76,22 @@ struct Figures {
 impl Figures {
     fn of(run: &Run) -> Figures {
         let (scores, work) = (run.accuracies(), run.outcome.work);
-        let (mastered, accuracy, weights) =
-            (scores.mastered(), (scores.mean() * 1e6).round() / 1e6, size(&run.outcome.network));
+        let (mastered, accuracy, weights) = (scores.mastered(), rounded(scores.mean()), size(&run.outcome.network));
         Figures { mastered, accuracy, examples: work.examples, evaluations: work.evaluations, weights }
+    }
+
+    /// WHY with its teacher. It masters rules, its weights are their conditions, and it counts no evaluations.
+    fn of_why(theory: &Theory) -> anyhow::Result<Figures> {
+        let (pool, test) = (theory.sample(10_000, 0)?, theory.sample(400, 1)?);
+        let course = scale_why::Teacher::default().teach(theory, &pool.cases, &test.cases);
+        let last = course.lessons.last().context("the teacher showed no example")?;
+        Ok(Figures {
+            mastered: last.confirmed,
+            accuracy: rounded(1.0 - last.error),
+            examples: course.lessons.len() as u64,
+            evaluations: 0,
+            weights: course.knowledge.rules.iter().map(|rule| rule.body.count()).sum(),
+        })
     }
 
     /// Each figure, signed so that more is worse.
@@ -73,6 +104,10 @@ impl Figures {
             ("weights", self.weights as f64),
         ]
     }
+}
+
+fn rounded(share: f64) -> f64 {
+    (share * 1e6).round() / 1e6
 }
 
 type Record = BTreeMap<String, Figures>;
@@ -96,11 +131,24 @@ fn faults(recorded: &Record, measured: &Record) -> Vec<String> {
 
 fn measure() -> anyhow::Result<Record> {
     let mut record = Record::new();
-    for (domain, sets) in DOMAINS {
-        let trial = Trial { sets: &sets()?, seed: 0, curve: false, endless: None };
-        for contender in Recipe::value_variants().iter().map(|recipe| recipe.contender(MAX_EXAMPLES)) {
-            record.insert(format!("{domain}, {}", contender.name), Figures::of(&contender.run(trial)?));
+    let mut keep = |domain: &str, contender: Contender, trial: Trial| {
+        record.insert(format!("{domain}, {}", contender.name), Figures::of(&contender.run(trial)?));
+        anyhow::Ok(())
+    };
+    for (domains, recipes) in [(DOMAINS, Recipe::value_variants()), (DEFAULT_DOMAINS, &[Recipe::Default])] {
+        for (domain, sets) in domains {
+            let sets = &sets()?;
+            for recipe in recipes {
+                keep(domain, recipe.contender(MAX_EXAMPLES), Trial { sets, seed: 0, curve: false, endless: None })?;
+            }
         }
+    }
+    let (curriculum, sizes) = (chess::curriculum(), Default::default());
+    let (sets, endless) = (&small(&curriculum, &["threatened"])?, Some(Source::Curriculum(&curriculum, &sizes)));
+    let taught = Contender { name: "with the teacher".into(), method: Method::Taught };
+    keep("chess attacks", taught, Trial { sets, seed: 0, curve: false, endless })?;
+    for name in THEORIES {
+        record.insert(format!("{name}, WHY"), Figures::of_why(&theory(name)?)?);
     }
     Ok(record)
 }

@@ -6,16 +6,26 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use scale_core::{ConceptId, Data, Definition, Name, Network, ObjectId, SceneId, Status};
+use scale_core::{Concept, ConceptId, Data, Definition, Name, Network, ObjectId, SceneId, Status};
 use scale_eval::Frame;
 
 use crate::committee::Committee;
 use crate::probes::probes;
 use crate::rivals::rivals;
-use crate::study::{Study, Tuple, knob, table, tuple};
+use crate::study::{Study, Tuple, table, tuple};
 
 /// The most rivals whose true tuples are sought.
 const LEADS: usize = 3;
+/// An exact definition is trusted to find true examples once it has this many.
+const ENOUGH_POSITIVES: f64 = 12.0;
+/// The fewest tuples among which a concept's questions are chosen.
+const PROBES: usize = 768;
+/// The fewest concepts that are looked into, the most doubtful first.
+const INQUIRIES: usize = 16;
+/// What a question is worth beside the same question one layer lower.
+const DISCOUNT: f64 = 0.9;
+/// What a concept's first example of a label is worth, in rivals ruled out.
+const HUNGER: f64 = 3.0;
 
 /// An example without its label.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,27 +51,24 @@ impl Asker {
     /// Up to `count` different questions, lower concepts first.
     pub fn ask(&self, network: &Network, data: &Data, count: usize) -> Vec<Question> {
         let study = Study::new(network, data, self.seed);
-        let taught = network.ids().filter(|&id| !network[id].invented).collect_vec();
-        let wanted = (knob("PROBES", 768.0) as usize).max(count.saturating_mul(4) / taught.len().max(1)).min(1 << 20);
-        let mut inquiries: Vec<Inquiry> =
-            taught.par_iter().with_max_len(1).map(|&id| self.inquire(&study, data, id, wanted)).collect();
-        let depths = network.depths();
-        let discount = knob("DEPTH", 0.9);
-        let offer = |at: usize, inquiry: &Inquiry| {
-            let (opening, worth) = inquiry.best()?;
-            Some(((worth * discount.powi(depths[inquiry.id.index()] as i32)).to_bits(), Reverse(at), opening))
-        };
-        let mut offers: BinaryHeap<_> = inquiries.iter().enumerate().filter_map(|(at, it)| offer(at, it)).collect();
-        let mut chosen = Vec::new();
-        while let Some((_, Reverse(at), opening)) = offers.pop().filter(|_| chosen.len() < count) {
-            chosen.push((at, inquiries[at].take(opening)));
-            offers.extend(offer(at, &inquiries[at]));
+        let (depths, taught) = (network.depths(), network.ids().filter(|&id| !network[id].invented));
+        let urgency =
+            |id: ConceptId| doubt(&network[id], counts(&study, id)) * DISCOUNT.powi(depths[id.index()] as i32);
+        let urgent = taught.map(|id| (urgency(id), id)).sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+        let wanted = (count.saturating_mul(4) / urgent.len().max(1)).clamp(PROBES, 1 << 20);
+        let mut inquiries: Vec<Inquiry> = Vec::new();
+        for concepts in urgent.chunks(count.max(INQUIRIES)) {
+            if inquiries.iter().map(|inquiry| inquiry.open.len()).sum::<usize>() < count {
+                let inquire = |&(urgency, id): &(f64, ConceptId)| self.inquire(&study, data, id, wanted, urgency);
+                inquiries.par_extend(concepts.par_iter().with_max_len(1).map(inquire));
+            }
         }
-        chosen.sort_by_key(|&(at, _)| (depths[taught[at].index()], at));
+        let mut chosen = choose(&mut inquiries, count);
+        chosen.sort_by_key(|&(at, _)| (depths[inquiries[at].id.index()], inquiries[at].id));
         chosen.into_iter().map(|(at, row)| inquiries[at].question(network, row)).collect()
     }
 
-    fn inquire(&self, study: &Study, data: &Data, id: ConceptId, wanted: usize) -> Inquiry {
+    fn inquire(&self, study: &Study, data: &Data, id: ConceptId, wanted: usize, urgency: f64) -> Inquiry {
         let (concept, mut random) = (&study.network[id], study.random(id));
         let declined = self.declined.iter().filter(|question| question.concept == concept.name);
         let mut taken: FxHashSet<Tuple> = declined.map(|question| (question.scene, question.args[..].into())).collect();
@@ -72,14 +79,8 @@ impl Asker {
                 .filter(|&row| taken.insert(tuple(&examples.tuples, row)) && examples.label(row).is_none());
             offered.extend(fresh.map(|row| tuple(&examples.tuples, row)));
         }
-        let mut counts = [0.0; 2];
-        study
-            .examples(id)
-            .iter()
-            .flat_map(|examples| &examples.labels)
-            .for_each(|&label| counts[usize::from(label != 0)] += 1.0);
-        let rivals = rivals(study, id, &mut random);
-        let needs_leads = concept.status != Status::Exact || counts[1] < knob("FEW", 12.0);
+        let (counts, rivals) = (counts(study, id), rivals(study, id, &mut random));
+        let needs_leads = concept.status != Status::Exact || counts[1] < ENOUGH_POSITIVES;
         let leads = rivals.iter().flatten().filter(|rival| rival.is_lead && needs_leads).map(|rival| &rival.unit);
         offered.extend(probes(study, id, &leads.unique().take(LEADS).collect_vec(), taken, wanted, &mut random));
         let mut frame = Frame::new(table(concept.arity(), &offered));
@@ -92,12 +93,34 @@ impl Asker {
         };
         let open =
             (0..offered.len()).map(|row| Opening { row, chance: chance(row), lead: answers[row].score }).collect();
-        let size =
-            concept.definition.features().count().min(20) as f64 + f64::from(concept.support.errors).sqrt() * 2.0;
-        let doubt = ((1.0 + size) / (10.0 + counts[0] + counts[1] + knob("MINOR", 2.0) * counts[0].min(counts[1])))
-            .powf(knob("DOUBT", 1.0));
-        Inquiry { id, probes: offered, open, committees, counts, doubt, hunger: knob("HUNGER", 3.0) }
+        Inquiry { id, probes: offered, open, committees, counts, urgency }
     }
+}
+
+/// The false and the true examples of a concept. Those of a choice are split by whether they have its first value.
+fn counts(study: &Study, id: ConceptId) -> [f64; 2] {
+    let labels = study.examples(id).map_or(&[][..], |examples| &examples.labels);
+    let first = labels.partition_point(|&label| label == 0);
+    [first as f64, (labels.len() - first) as f64]
+}
+
+/// How large a definition and its errors are beside its evidence, in which the rarer label counts most.
+fn doubt(concept: &Concept, [negatives, positives]: [f64; 2]) -> f64 {
+    let size = concept.definition.features().count().min(20) as f64 + 2.0 * f64::from(concept.support.errors).sqrt();
+    (1.0 + size) / (10.0 + negatives + positives + 2.0 * negatives.min(positives))
+}
+
+/// Takes the worthiest opening of any inquiry, `count` times. Each is returned as its inquiry and its probe.
+fn choose(inquiries: &mut [Inquiry], count: usize) -> Vec<(usize, usize)> {
+    // The bits of positive numbers are in the order of the numbers.
+    let offer = |at, inquiry: &Inquiry| inquiry.best().map(|(opening, worth)| (worth.to_bits(), Reverse(at), opening));
+    let mut offers: BinaryHeap<_> = inquiries.iter().enumerate().filter_map(|(at, it)| offer(at, it)).collect();
+    let mut chosen = Vec::new();
+    while let Some((_, Reverse(at), opening)) = offers.pop().filter(|_| chosen.len() < count) {
+        chosen.push((at, inquiries[at].take(opening)));
+        offers.extend(offer(at, &inquiries[at]));
+    }
+    chosen
 }
 
 /// A probe that has not been chosen.
@@ -117,19 +140,18 @@ struct Inquiry {
     committees: Vec<Committee>,
     /// The false and the true examples, counting those expected of the questions so far.
     counts: [f64; 2],
-    /// How large the definition and its errors are beside its evidence.
-    doubt: f64,
-    hunger: f64,
+    /// Its doubt, discounted by its depth.
+    urgency: f64,
 }
 
 impl Inquiry {
     /// The opening that splits the rivals most evenly. One that is likely to have a scarce label gains by that, which
     /// also settles the choice where the rivals all agree.
     fn best(&self) -> Option<(usize, f64)> {
-        let [negative, positive] = self.counts.map(|count| self.hunger / (1.0 + count).powf(1.5));
+        let [negative, positive] = self.counts.map(|count| HUNGER / (1.0 + count).powf(1.5));
         let worth = |&Opening { row, chance, lead }: &Opening| {
             let split: f64 = self.committees.iter().map(|committee| committee.split(row)).sum();
-            (split + (chance * positive + (1.0 - chance) * negative) / (1.0 + lead as f64).sqrt()) * self.doubt
+            (split + (chance * positive + (1.0 - chance) * negative) / (1.0 + lead as f64).sqrt()) * self.urgency
         };
         self.open.iter().map(worth).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
     }

@@ -39,6 +39,8 @@ mod probes;
 mod rivals;
 mod study;
 mod teacher;
+#[cfg(test)]
+mod tests;
 
 pub use ask::{Asker, Question};
 pub use teacher::{Course, Teacher, Topic};

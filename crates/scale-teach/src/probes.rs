@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
 use scale_core::{Bits, Concept, ConceptId, Domain, Examples, Feature, ObjectId, SceneId, Tuples, Unit};
 
-use crate::study::{Study, Tuple, knob, table, tuple};
+use crate::study::{Study, Tuple, table, tuple};
 
 /// The most rows that a step of a join may hold.
 const JOIN_LIMIT: usize = 1 << 14;
@@ -71,9 +71,7 @@ impl<'a> Search<'a> {
             let rows = rows.filter(|(examples, row)| (examples.is_choice() || examples.labels[*row] == 1) == sign);
             rows.map(|(examples, row)| tuple(&examples.tuples, row)).collect()
         };
-        let alike = study.data.concepts.iter().filter(|other| other.arity() == concept.arity());
-        let mut pairs = alike.flat_map(|other| other.tuples.places.iter().tuple_combinations());
-        let repeats = pairs.any(|(a, b): (&Vec<_>, &Vec<_>)| a.iter().zip(b).any(|(a, b)| a == b));
+        let repeats = study.repeats(concept.arity());
         let members = (0..concept.arity()).map(|place| members(study, concept, examples, place)).collect();
         let (positives, negatives) = (labelled(true), labelled(false));
         Search { study, concept, members, repeats, positives, negatives, taken, found: Vec::new(), random }
@@ -91,7 +89,7 @@ impl<'a> Search<'a> {
 
     fn explore(&mut self, leads: &[&Unit], wanted: usize) {
         let share = |percent: usize| (wanted * percent).div_ceil(100);
-        self.repeat(share(knob("BORROW", 25.0) as usize), Search::borrowed);
+        self.repeat(share(25), Search::borrowed);
         let mut cases = self.concept.definition.units().iter().take(CONDITIONS).flat_map(cases).collect_vec();
         cases.extend(leads.iter().map(|lead| (lead.required(true).map(|(it, sign)| (it.clone(), sign)).collect(), 2)));
         cases.retain(|(goals, _)| !goals.is_empty());
@@ -201,9 +199,7 @@ impl<'a> Search<'a> {
     /// Searches ever more scenes until they yield enough.
     fn search_scenes(&mut self, goals: &Goals, count: usize) {
         let all = self.study.world.scene_count();
-        let scenes =
-            rand::seq::index::sample(self.random, all, all.min(knob("SCENES", SEARCHED_SCENES as f64) as usize))
-                .into_vec();
+        let scenes = rand::seq::index::sample(self.random, all, all.min(SEARCHED_SCENES)).into_vec();
         let (mut start, mut step, goal) = (0, 1, self.found.len() + count);
         while start < scenes.len() && self.found.len() < goal {
             let batch = &scenes[start..scenes.len().min(start + step)];

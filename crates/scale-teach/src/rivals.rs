@@ -9,12 +9,16 @@ use scale_core::{Bits, ConceptId, Definition, Domain, Evaluate, Examples, Label,
 use scale_eval::{Frame, Sweep};
 use scale_select::{Candidate, Length, Level, Pool, Prices, Proposal, Search, Signature, Sketch, Vocabulary};
 
-use crate::study::{Study, knob};
+use crate::study::Study;
 
 /// The most examples of one concept that its rivals are checked against.
 const MOST_EXAMPLES: usize = 1024;
 /// The most other concepts that are offered as inputs.
 const MOST_INPUTS: usize = 512;
+/// For each answer: the rivals that add a literal, those that swap any one literal, and those found afresh.
+const ADDITIONS: usize = 64;
+const SWAPS: usize = 12;
+const FRESH: usize = 3;
 
 /// A definition in contention.
 pub(crate) struct Rival {
@@ -72,7 +76,7 @@ fn proposals(study: &Study, id: ConceptId, examples: &Examples) -> Vec<Proposal>
     let nearest = study.network.ids().filter(usable).k_smallest_by_key(MOST_INPUTS, |other| other.0.abs_diff(id.0));
     let signatures = nearest.map(signature).collect_vec();
     let mut proposals = Vec::new();
-    for level in [Level::Direct, Level::Quantified].into_iter().take(knob("LEVELS", 2.0) as usize) {
+    for level in [Level::Direct, Level::Quantified] {
         proposals.extend(vocabulary.proposals(level));
         proposals.extend(study.facts.iter().flat_map(|fact| fact.proposals(world, tuples, level)));
         proposals.extend(signatures.iter().flat_map(|it| it.proposals(&vocabulary.domains, level, &affordable)));
@@ -102,14 +106,14 @@ impl Contest<'_> {
         let dropped = dropped.map(|(at, answer)| chosen.without(at, answer)).filter(varies).collect_vec();
         let mut sketches = vec![chosen.clone()];
         for answer in [true, false] {
-            sketches.extend(self.extensions(&chosen, answer, knob("ADDS", 64.0) as usize, random));
+            sketches.extend(self.extensions(&chosen, answer, ADDITIONS, random));
             for trunk in dropped.iter().chain([&Sketch::constant(answer)]) {
-                sketches.extend(self.extensions(trunk, answer, knob("SWAPS", 12.0) as usize, random));
+                sketches.extend(self.extensions(trunk, answer, SWAPS, random));
             }
         }
         sketches.extend(dropped);
         let mut rivals = sketches.iter().map(|sketch| self.rival(sketch, false)).collect_vec();
-        for (_, answer) in (0..knob("FRESH", 3.0) as usize).cartesian_product([true, false]) {
+        for (_, answer) in (0..FRESH).cartesian_product([true, false]) {
             rivals.push(self.rival(&self.afresh(answer, random), answer));
         }
         rivals

@@ -1,5 +1,6 @@
 //! A network beside the examples that it was learned from.
 
+use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
@@ -29,19 +30,31 @@ pub(crate) struct Study<'a> {
     pub facts: Vec<Fact<'a>>,
     /// Only the labelled examples.
     pub data: Data,
-    bottom_up: Vec<ConceptId>,
+    /// The concepts that read each concept.
+    users: Vec<Vec<ConceptId>>,
+    /// The arities at which some example has one object in two places.
+    repeating: FxHashSet<usize>,
     seed: u64,
 }
 
 impl<'a> Study<'a> {
     pub fn new(network: &'a Network, data: &'a Data, seed: u64) -> Study<'a> {
+        let mut users = vec![Vec::new(); network.concepts.len()];
+        for id in network.ids() {
+            network[id].definition.uses().into_iter().for_each(|used| users[used.index()].push(id));
+        }
+        let repeats = |examples: &&Examples| {
+            let mut pairs = examples.tuples.places.iter().tuple_combinations();
+            pairs.any(|(a, b): (&Vec<_>, &Vec<_>)| a.iter().zip(b).any(|(a, b)| a == b))
+        };
         Study {
             world: &data.world,
             network,
             evaluator: Evaluator::new(&data.world),
             facts: Fact::all(&data.world),
             data: data.filter(|examples, row| examples.label(row).is_some()),
-            bottom_up: network.bottom_up().unwrap_or_default(),
+            users,
+            repeating: data.concepts.iter().filter(repeats).map(Examples::arity).collect(),
             seed,
         }
     }
@@ -57,13 +70,18 @@ impl<'a> Study<'a> {
 
     /// A concept and all that rest on it.
     pub fn above(&self, id: ConceptId) -> FxHashSet<ConceptId> {
-        let mut above = FxHashSet::from_iter([id]);
-        for &other in self.bottom_up.iter().skip_while(|&&other| other != id) {
-            if self.network[other].definition.uses().iter().any(|used| above.contains(used)) {
-                above.insert(other);
+        let (mut above, mut stack) = (FxHashSet::default(), vec![id]);
+        while let Some(id) = stack.pop() {
+            if above.insert(id) {
+                stack.extend(&self.users[id.index()]);
             }
         }
         above
+    }
+
+    /// Whether one object fills two places in some example with this many.
+    pub fn repeats(&self, arity: usize) -> bool {
+        self.repeating.contains(&arity)
     }
 
     /// A concept's own random stream, so that threads decide nothing. It changes as labels are added.

@@ -13,7 +13,7 @@ use scale_eval::Frame;
 use crate::committee::Committee;
 use crate::probes::probes;
 use crate::rivals::rivals;
-use crate::study::{Study, Tuple, knob, table, tuple};
+use crate::study::{Study, Tuple, table, tuple};
 
 /// The most mistakes among which the next examples are chosen.
 const SHORTLIST: usize = 256;
@@ -36,11 +36,13 @@ pub struct Teacher {
     pub most_examples: usize,
     /// How many tuples it puts to the oracle, beyond the given cases, before it trusts a definition.
     pub probes: usize,
+    /// The fewest mistakes that it shows of a concept before the learner runs again, if there are so many.
+    pub lesson: usize,
 }
 
 impl Default for Teacher {
     fn default() -> Teacher {
-        Teacher { seed: 0, most_examples: 200, probes: knob("TPROBES", 200.0) as usize }
+        Teacher { seed: 0, most_examples: 200, probes: 100, lesson: 8 }
     }
 }
 
@@ -108,22 +110,8 @@ impl Teacher {
     fn round(&self, study: &Study, oracle: &(dyn Oracle + Sync), subjects: &mut [Subject]) -> bool {
         subjects.par_iter_mut().with_max_len(1).for_each(|subject| subject.examine(study, oracle, self.probes));
         let due = self.due(subjects);
-        let lesson = |&at: &usize| subjects[at].lesson(study, self.most_examples);
+        let lesson = |&at: &usize| subjects[at].lesson(study, self);
         let lessons: Vec<_> = due.par_iter().with_max_len(1).map(lesson).collect();
-        if knob("LOG", 0.0) > 0.0 {
-            eprintln!(
-                "{} {}",
-                study.data.example_count(),
-                due.iter()
-                    .map(|&at| format!(
-                        "{}:{}/{}",
-                        subjects[at].name,
-                        subjects[at].shown.len(),
-                        subjects[at].mistakes.len()
-                    ))
-                    .join(" ")
-            );
-        } //LOG
         let mut positions = study.data.example_count() as u32..;
         for (&at, lesson) in due.iter().zip(lessons) {
             subjects[at].shown.extend(lesson.into_iter().zip(&mut positions));
@@ -212,21 +200,19 @@ impl Subject {
 
     /// The next cases to show: at first one positive, and then the mistakes that rule out most of the definitions in
     /// contention. The longer a concept has taken, the more it gets at once.
-    fn lesson(&self, study: &Study, most_examples: usize) -> Vec<usize> {
+    fn lesson(&self, study: &Study, teacher: &Teacher) -> Vec<usize> {
         let mut shortlist = self.unseen().take(SHORTLIST).collect_vec();
         let Some(id) = study.network.find(&self.name).filter(|_| !self.shown.is_empty()) else {
             return self.unseen().min_by_key(|&case| self.cases[case].1 == Label::Truth(false)).into_iter().collect();
         };
         shortlist.sort_by_cached_key(|&case| self.likeness(study.world, &self.cases[case].0));
         let mut frame = Frame::new(table(self.arity, shortlist.iter().map(|&case| &self.cases[case].0)));
-        let is_unit = matches!(study.network[id].definition, Definition::Unit(_)) && knob("RIVALS", 1.0) > 0.0;
+        let is_unit = matches!(study.network[id].definition, Definition::Unit(_));
         let rivals = is_unit.then(|| rivals(study, id, &mut study.random(id)).pop()).flatten();
         let mut committee = Committee::new(study, &rivals.unwrap_or_default(), &mut frame);
         let truth = |row: usize| self.cases[shortlist[row]].1 == Label::Truth(true);
         let mut rows = (0..shortlist.len()).collect_vec();
-        let size = (self.shown.len() / knob("GROW", 4.0) as usize)
-            .max(knob("BATCH", 4.0) as usize)
-            .min(most_examples - self.shown.len());
+        let size = (self.shown.len() / 2).max(teacher.lesson).clamp(1, teacher.most_examples - self.shown.len());
         let next = |_| {
             let against = |row: &&usize| committee.against(**row, truth(**row));
             let row = rows.remove(rows.iter().position_max_by(|a, b| against(a).total_cmp(&against(b)))?);
@@ -240,7 +226,7 @@ impl Subject {
     fn likeness(&self, world: &World, (_, args): &Tuple) -> usize {
         let first = &self.cases[self.shown[0].0].0.1;
         let pairs = args.iter().zip(first).cartesian_product(world.attributes().values());
-        pairs.filter(|((a, b), column)| column.code(**a) == column.code(**b)).count() * knob("LIKE", 1.0) as usize
+        pairs.filter(|((a, b), column)| column.code(**a) == column.code(**b)).count()
     }
 
     fn examples(&self) -> Examples {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use scale_core::{Name, Network};
 
 use crate::Options;
@@ -40,24 +41,34 @@ pub struct Comparison {
 impl Comparison {
     /// Runs what the settings ask for, on `--data` if that is given and else on `built_in`.
     pub fn run(built_in: Source, settings: &Settings, options: &Options) -> anyhow::Result<Comparison> {
-        let source = options.data.as_deref().map_or(built_in, Source::Files);
-        let (recipes, mut ablations) = (settings.contenders()?, settings.ablations(options.full)?);
-        if let (Source::Curriculum(..), true) = (source, settings.teacher || options.full) {
-            let method = Method::Taught;
-            ablations.insert(0, Contender { name: "default, with the teacher".into(), method });
-        }
+        let narrowed;
+        let source = match (options.data.as_deref(), built_in) {
+            (Some(path), _) => Source::Files(path),
+            (None, Source::Curriculum(curriculum, sizes)) if !settings.concepts.is_empty() => {
+                narrowed = scale_domains::Options { concepts: settings.concepts.clone(), ..sizes.clone() };
+                Source::Curriculum(curriculum, &narrowed)
+            }
+            _ => built_in,
+        };
+        let (recipes, ablations) = (settings.contenders()?, settings.ablations(options.full)?);
+        let taught = if let Source::Curriculum(..) = source { settings.taught(options.full) } else { Vec::new() };
         let sweeps =
             if options.full && settings.recipes.contains(&Recipe::Paper) { settings.sweeps()? } else { Vec::new() };
-        let all: Vec<&Contender> = recipes.iter().chain(&ablations).chain(&sweeps).collect();
+        let all: Vec<&Contender> = recipes.iter().chain(&taught).chain(&ablations).chain(&sweeps).collect();
         let mut entries: Vec<Entry> = all.iter().map(|c| Entry { name: c.name.clone(), runs: Vec::new() }).collect();
         for seed in options.seeds() {
             let sets = &source.sets(seed)?;
             let count = all.len() - if seed == 0 { 0 } else { sweeps.len() };
-            for (at, (contender, entry)) in all.iter().zip(&mut entries).enumerate().take(count) {
-                eprintln!("Seed {seed}: {}", contender.name);
-                let endless = (settings.endless || matches!(contender.method, Method::Taught)).then_some(source);
-                entry.runs.push(contender.run(Trial { sets, seed, curve: at < recipes.len(), endless })?);
-            }
+            let run = |at: usize| {
+                eprintln!("Seed {seed}: {}", all[at].name);
+                let endless = (settings.endless || !all[at].is_online()).then_some(source);
+                anyhow::Ok((at, all[at].run(Trial { sets, seed, curve: at < recipes.len(), endless })?))
+            };
+            // An online recipe takes one thread, so those run side by side.
+            let (online, batch): (Vec<usize>, Vec<usize>) = (0..count).partition(|&at| all[at].is_online());
+            let mut runs = batch.into_iter().map(run).collect::<Result<Vec<_>, _>>()?;
+            runs.extend(online.into_par_iter().with_max_len(1).map(run).collect::<Result<Vec<_>, _>>()?);
+            runs.into_iter().for_each(|(at, run)| entries[at].runs.push(run));
         }
         let depths = source.depths().unwrap_or_else(|| depths(&entries[0].runs[0].outcome.network));
         Ok(Comparison {

@@ -12,6 +12,7 @@ use scale_learn::{DefaultRecipe, Outcome, PaperRecipe};
 
 use super::{Sets, Source};
 use crate::score::Accuracies;
+use crate::teaching::{Taught, teach};
 
 /// A named way to learn.
 #[derive(Clone)]
@@ -27,8 +28,10 @@ pub struct Contender {
 pub enum Method {
     /// The default recipe, which is not told the quantifiers.
     Default,
-    /// The default recipe, on the examples that a teacher picks for it.
+    /// The default recipe, in the lessons that a teacher gives it.
     Taught,
+    /// The default recipe, from nothing, on all the examples of those lessons.
+    TaughtAtOnce,
     /// The paper recipe, one of its ablations, or STL.
     Online(PaperRecipe),
 }
@@ -71,11 +74,17 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 }
 
 impl Contender {
+    /// Whether it learns one example at a time, on one thread.
+    pub fn is_online(&self) -> bool {
+        matches!(self.method, Method::Online(_))
+    }
+
     /// Learns and is scored.
     pub fn run(&self, trial: Trial) -> anyhow::Result<Run> {
         match &self.method {
             Method::Default => trial.batch(),
-            Method::Taught => trial.taught(),
+            Method::Taught => trial.taught(false),
+            Method::TaughtAtOnce => trial.taught(true),
             Method::Online(recipe) => trial.online(PaperRecipe { seed: trial.seed, ..recipe.clone() }),
         }
     }
@@ -103,28 +112,24 @@ impl Trial<'_> {
         for count in self.checkpoints().take_while(|&count| 2 * count <= all) {
             let mut places = places.iter();
             let prefix = train.filter(|_, _| places.next().is_some_and(|&place| place < count));
-            let t = Instant::now();
             curve.push(self.point(count, &recipe.run(&prefix))?);
-            eprintln!("TEMP {count} {:?} {}", t.elapsed(), curve.last().unwrap().1.mastered());
         }
         let outcome = timed(&mut time, || recipe.run(&train));
         curve.push(self.point(all, &outcome)?);
         Ok(Run { outcome, time, curve, milestones: Vec::new() })
     }
 
-    /// Only the last run of the learner is timed and counted, since the others serve the teacher.
-    fn taught(self) -> anyhow::Result<Run> {
+    fn taught(self, at_once: bool) -> anyhow::Result<Run> {
         let Some(Source::Curriculum(curriculum, _)) = self.endless else {
             anyhow::bail!("a teacher needs a built-in curriculum")
         };
-        let (data, mut time) = (crate::teaching::teach(curriculum, &self.sets.train, self.seed).data, Duration::ZERO);
-        let outcome = timed(&mut time, || DefaultRecipe::default().run(&data));
-        Ok(Run {
-            curve: vec![self.point(data.example_count() as u64, &outcome)?],
-            outcome,
-            time,
-            milestones: Vec::new(),
-        })
+        let Taught { course, work, mut time } = teach(curriculum, &self.sets.train, self.seed);
+        let mut outcome = Outcome { network: course.network, work, ..Outcome::default() };
+        if at_once {
+            time = Duration::ZERO;
+            outcome = timed(&mut time, || DefaultRecipe::default().run(&course.data));
+        }
+        Ok(Run { curve: vec![self.point(work.examples, &outcome)?], outcome, time, milestones: Vec::new() })
     }
 
     fn online(self, recipe: PaperRecipe) -> anyhow::Result<Run> {

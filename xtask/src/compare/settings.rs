@@ -9,6 +9,9 @@ use scale_learn::paper::{Constants, Limits, Mappings, Selection, Strategy};
 
 use super::{Contender, Method};
 
+/// The name of the default recipe's run with a teacher.
+pub(super) const TAUGHT: &str = "default, with the teacher";
+
 /// The options of an experiment that compares the recipes.
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Recipes")]
@@ -16,9 +19,12 @@ pub struct Settings {
     /// The recipes to run
     #[arg(long, value_delimiter = ',', default_value = "default,paper,stl")]
     pub recipes: Vec<Recipe>,
-    /// Add a run of the default recipe on the examples that a teacher picks [default: only with --full]
-    #[arg(long, conflicts_with = "data")]
-    pub teacher: bool,
+    /// Leave out the default recipe's run with a teacher
+    #[arg(long)]
+    no_teacher: bool,
+    /// Only this concept and all that it rests on; it may be repeated
+    #[arg(long = "concept", value_name = "NAME", conflicts_with = "data")]
+    pub concepts: Vec<String>,
     /// The cap on examples presented to paper and STL, for each concept
     #[arg(long, value_name = "N", default_value_t = 300_000, value_parser = clap::value_parser!(u64).range(1..))]
     pub max_examples: u64,
@@ -121,6 +127,14 @@ impl Settings {
             _ => recipe.contender(self.max_examples),
         };
         Ok(self.recipes.iter().map(contender).collect())
+    }
+
+    /// The default recipe with a teacher; and if `full`, on the teacher's examples without its order.
+    pub fn taught(&self, full: bool) -> Vec<Contender> {
+        let all = [(TAUGHT, Method::Taught), ("default, its examples at once", Method::TaughtAtOnce)];
+        let wanted =
+            if self.no_teacher || !self.recipes.contains(&Recipe::Default) { 0 } else { 1 + usize::from(full) };
+        all.into_iter().take(wanted).map(|(name, method)| Contender { name: name.into(), method }).collect()
     }
 
     /// The paper recipe without each part in turn.

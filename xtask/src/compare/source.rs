@@ -25,6 +25,17 @@ pub struct Sets {
     pub test: Data,
 }
 
+impl Sets {
+    /// Holds a third of the examples out.
+    pub fn split(data: &Data, seed: u64) -> Sets {
+        let part = |held_out: bool| {
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            data.filter(|_, _| rng.random_ratio(1, 3) == held_out)
+        };
+        Sets { train: part(false), test: part(true) }
+    }
+}
+
 impl Source<'_> {
     /// The examples of one seed.
     pub fn sets(self, seed: u64) -> anyhow::Result<Sets> {
@@ -37,14 +48,7 @@ impl Source<'_> {
             Source::Files(path) if path.is_dir() => {
                 Sets { train: read(&path.join("train.jsonl"))?, test: read(&path.join("test.jsonl"))? }
             }
-            Source::Files(path) => {
-                let data = read(path)?;
-                let part = |held_out: bool| {
-                    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-                    data.filter(|_, _| rng.random_ratio(1, 3) == held_out)
-                };
-                Sets { train: part(false), test: part(true) }
-            }
+            Source::Files(path) => Sets::split(&read(path)?, seed),
         };
         let enough = sets.train.example_count() > 0 && sets.test.example_count() > 0;
         anyhow::ensure!(enough, "there are too few labelled examples both to learn and to test");

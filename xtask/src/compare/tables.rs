@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::settings::TAUGHT;
 use super::{Comparison, Entry, Run};
 use crate::score::{MASTERED, median, size};
 use crate::{Cell, Report, Table, row};
@@ -38,6 +39,17 @@ pub(super) fn show(comparison: &Comparison, report: &mut Report) {
         if settings.endless { "see fresh examples" } else { "replay the training set" },
         Cell::from(settings.max_examples),
     ));
+    if let Some(taught) = comparison.variants.first().filter(|entry| entry.name == TAUGHT) {
+        let each = |run: &Run| run.outcome.work.examples as f64 / run.accuracies().0.len() as f64;
+        let scores = taught.runs[0].accuracies();
+        let missed = scores.0.keys().filter(|name| !scores.masters(name)).join(", ");
+        report.text(format!(
+            "The teacher shows {} examples a concept, in lessons that each build on the last. Its row counts the learner's \
+             work in all of them. Not mastered on the first seed: {}.",
+            Cell::spread(taught.runs.iter().map(each)),
+            if missed.is_empty() { "none" } else { &missed },
+        ));
+    }
     let Some(default) = comparison.default_recipe().filter(|_| comparison.recipes.len() > 1) else { return };
     report.table(examples(default, comparison.recipes.iter().filter(|entry| entry.name != default.name)));
     report.text(

@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use scale_core::{Data, Label, Learner, Oracle, Origin};
-use scale_domains::{Curriculum, Split, chess};
+use scale_domains::{Curriculum, Split, cards, chess};
 use scale_learn::DefaultRecipe;
 use scale_teach::{Asker, Question};
 
 use crate::score::Accuracies;
-use crate::teaching::CHESS_CORE;
+use crate::teaching::{CARDS_CORE, CHESS_CORE, part};
 use crate::{Cell, Options, Plot, Report, Table, row};
 
 /// Labels a concept: drawn at the start, reached by asking, and drawn for comparison.
@@ -38,14 +38,13 @@ struct Run {
 
 pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
-    let core = if options.full { Vec::new() } else { CHESS_CORE.map(String::from).to_vec() };
-    let domains = [("chess", chess::curriculum(), core)];
+    let domains = [("chess", chess::curriculum(), &CHESS_CORE[..]), ("cards", cards::curriculum(), &CARDS_CORE)];
     let columns =
         ["domain", "concepts", "20 drawn", "100 drawn", "300 drawn", "20 drawn + 80 asked", "ask / learn, at most"];
     let mut table = Table::new("Concepts mastered, by labels a concept", columns);
     let mut plot = Plot::new("Asking", "labels a concept", "concepts mastered, %");
-    for (name, curriculum, concepts) in domains {
-        let sizes = |seed| scale_domains::Options { seed, concepts: concepts.clone(), ..Default::default() };
+    for (name, curriculum, core) in domains {
+        let sizes = |seed| scale_domains::Options { seed, ..part(if options.full { &[] } else { core }) };
         let runs: Vec<Run> =
             options.seeds().map(|seed| ask(&curriculum, sizes(seed), args.rounds.into())).try_collect()?;
         let spread = |figure: fn(&Run) -> f64| Cell::spread(runs.iter().map(figure));

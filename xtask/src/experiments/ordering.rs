@@ -55,14 +55,13 @@ struct Run {
 pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
     let (curriculum, concepts) = (chess::curriculum(), if options.full { &CHESS_CORE[..] } else { &SHORT });
-    let sizes =
-        scale_domains::Options { concepts: concepts.iter().map(|&name| name.into()).collect(), ..Default::default() };
+    let sizes = teaching::part(concepts);
     let source = Source::Curriculum(&curriculum, &sizes);
     let depths = source.depths().unwrap_or_default();
     let mut runs: [[Vec<Run>; STREAMS.len()]; RECIPES.len()] = Default::default();
     for seed in options.seeds() {
         let (drawn, test) = (source.draw(seed, Split::Train)?, source.draw(seed, Split::Test)?);
-        let course = teaching::teach(&curriculum, &drawn, seed);
+        let course = teaching::teach(&curriculum, &drawn, seed).course;
         let (taught, count) = (course.data.example_count(), drawn.concepts.len());
         report.text(format!(
             "Seed {seed}: {count} chess concepts. Each stream has the same examples: the teacher's {:.1} a concept, and {} \

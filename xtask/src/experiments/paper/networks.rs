@@ -27,12 +27,20 @@ struct Published {
     calls: [[f64; 3]; 2],
 }
 
-const DOMAINS: [Published; 1] = [Published {
-    name: "chess",
-    curriculum: scale_domains::chess::curriculum,
-    shape: [130, 37, 10, 1],
-    calls: [[20_823.0, 7532.0, 42.4], [372_090.0, 8649.0, 0.0]],
-}];
+const DOMAINS: [Published; 2] = [
+    Published {
+        name: "chess",
+        curriculum: scale_domains::chess::curriculum,
+        shape: [130, 37, 10, 1],
+        calls: [[20_823.0, 7532.0, 42.4], [372_090.0, 8649.0, 0.0]],
+    },
+    Published {
+        name: "cards",
+        curriculum: scale_domains::cards::curriculum,
+        shape: [166, 55, 6, 0],
+        calls: [[25_409.0, 1209.0, 11.6], [752_749.0, 2145.0, 0.0]],
+    },
+];
 
 fn shape(network: &Network) -> [usize; 4] {
     let (depths, mut quantified) = (network.depths(), vec![false; network.concepts.len()]);

@@ -11,7 +11,6 @@ use scale_why::{Case, Course, Lesson, Order, Sample, Teacher, Theory};
 use self::tree::Tree;
 use crate::{Cell, Options, Plot, Report, Table, row};
 
-const THEORY: &str = include_str!("../../../../domains/robot.why");
 /// One teacher's few mistakes may all be harmless, so even the default run takes several seeds.
 const SEEDS: u64 = 5;
 const POOL: usize = 10_000;
@@ -39,8 +38,8 @@ struct Run {
 
 pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
-    let theory: Theory = THEORY.parse()?;
-    let sizes = if options.full { &[10, 30, 100, 300, 1000, 3000, POOL][..] } else { &[10, 30, 100, 300, 1000] };
+    let theory: Theory = crate::teaching::theory("robot")?;
+    let sizes = if options.full { &[10, 30, 100, 300, 1000, 3000, POOL][..] } else { &[10, 30, 100, 300] };
     let runs: Vec<Run> =
         (0..options.seeds.unwrap_or(SEEDS)).map(|seed| Run::new(&theory, seed, sizes)).try_collect()?;
     report.text(format!(

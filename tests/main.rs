@@ -1,7 +1,11 @@
 //! End-to-end tests: the `scale` program, run as a user runs it.
 
 mod bad_input;
+<<<<<<< Updated upstream
 mod games;
+=======
+mod depth;
+>>>>>>> Stashed changes
 mod learning;
 mod old_models;
 mod reading;

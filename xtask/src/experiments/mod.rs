@@ -6,11 +6,15 @@ use crate::{Options, Report};
 mod asking;
 mod cards;
 mod chess;
+mod granularity;
 mod nlp;
+mod noise;
 mod ordering;
 mod paper;
 mod puzzles;
+mod rivals;
 mod robot;
+mod scaling;
 
 /// Makes a subcommand of each `Variant(module): "what it shows"`.
 macro_rules! experiments {
@@ -40,6 +44,10 @@ experiments! {
     Asking(asking): "Labels chosen by `scale ask`, beside labels drawn without it",
     Cards(cards): "Cards: what the default recipe learns, how the games come apart, and the three recipes compared",
     Chess(chess): "Chess: what the default recipe learns, and the three recipes compared",
+    Granularity(granularity): "Accuracy as the teacher leaves out more of the steps",
+    Noise(noise): "Accuracy as more of the labels are wrong",
+    Rivals(rivals): "SCALE beside an SVM, LightGBM, a Bayes net, a random field, Aleph and Popper",
+    Scaling(scaling): "Time, memory and hypotheses against concepts, examples, attributes, objects and depth",
     Nlp(nlp): "Shallow parsing: tags, chunks and relations, learned together and apart",
     Ordering(ordering): "The same examples in the teacher's order, shuffled, layer by layer and reversed",
     Paper(paper): "The thesis's tables and figures beside ours, and STL's two problems",

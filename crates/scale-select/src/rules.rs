@@ -101,7 +101,7 @@ impl Search<'_> {
 
     /// Starts for rules from the two candidates whose exclusive or says most, where neither says anything alone.
     fn telling_pair(&self, within: &Cell) -> Vec<[Literal; 2]> {
-        let count = self.candidates.len().min((2 * PAIR_WORDS / within.rows.words().len().max(1)).isqrt());
+        let count = self.candidates.len().min((2 * PAIR_WORDS / within.rows.words().len().max(32)).isqrt());
         let singles = self.count(within);
         let mut best = (self.prices.of(Length::literal(0.0)) * 1.5, None);
         let tiles = Tiles::new(&self.candidates[..count]);

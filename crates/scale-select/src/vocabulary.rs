@@ -141,16 +141,21 @@ impl Vocabulary {
                     .chain(distances)
                     .chain(self.unlike())
                     .chain(self.slopes())
+                    .chain(self.totals())
                     .collect()
             }
             Level::Derived => self.betweens().chain(self.distance_sums()).chain(self.mapping_counts()).collect(),
         }
     }
 
+    /// The profiles, those of one attribute together.
+    fn sorted(&self) -> Vec<&Profile> {
+        self.profiles.iter().sorted_by_cached_key(|profile| profile.property.rename(&|_| Var::Arg(0))).collect()
+    }
+
     /// The pairs of one attribute of two arguments.
     fn alike(&self) -> Vec<(&Profile, &Profile)> {
-        let mut sorted: Vec<&Profile> = self.profiles.iter().collect();
-        sorted.sort_by_cached_key(|profile| profile.property.rename(&|_| Var::Arg(0)));
+        let sorted = self.sorted();
         let groups = sorted.chunk_by(|a, b| a.is_like(b));
         groups.flat_map(|group| group.iter().copied().tuple_combinations()).collect()
     }
@@ -195,6 +200,20 @@ impl Vocabulary {
             let sum = |sign: i64| vec![(1, b.number()), (-1, a.number()), (sign, d.number()), (-sign, c.number())];
             [1, -1].map(|sign| Proposal::Scale(sum(sign), 4.0))
         })
+    }
+
+    /// The total of one attribute over all the arguments, and over two of three.
+    fn totals(&self) -> Vec<Proposal> {
+        let numeric: Vec<&Profile> = self.sorted().into_iter().filter(|profile| profile.range.is_some()).collect();
+        let groups = numeric.chunk_by(|a, b| a.is_like(b)).filter(|group| group.len() > 1);
+        let parts = groups.flat_map(|group| {
+            let pairs = group.iter().copied().combinations(2).filter(|_| group.len() == 3);
+            pairs.chain([group.to_vec()])
+        });
+        parts
+            .take(MOST_PAIRS / 4)
+            .map(|part| Proposal::Scale(part.iter().map(|profile| (1, profile.number())).collect(), 3.0))
+            .collect()
     }
 
     /// The sum and the difference of two distances.

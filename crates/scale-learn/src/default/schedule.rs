@@ -40,6 +40,9 @@ const LENIENT: usize = 12;
 /// In a crowd, a draft that this many searches have not bettered is unlikely to be bettered by waiting.
 const PATIENCE: u32 = 4;
 
+/// Among no more concepts than this, even a handful of examples is worth every effort.
+const FEW: usize = 16;
+
 pub struct Run<'d> {
     pub knowledge: Knowledge<'d>,
     pub targets: Vec<Target<'d>>,
@@ -124,6 +127,11 @@ impl<'d> Run<'d> {
                 .any(|effort| self.revise(effort, |run, target| !run.noise.explains(target) && could_pay(target)))
     }
 
+    /// Whether a target has so few examples, beside so many concepts, that a harder search would find only coincidences.
+    fn is_starved(&self, target: &Target) -> bool {
+        self.targets.len() > FEW && target.prices.is_discounted()
+    }
+
     fn is_crowded(&self) -> bool {
         self.knowledge.catalogue.is_some()
     }
@@ -165,8 +173,10 @@ impl<'d> Run<'d> {
 
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
     fn search(&mut self, effort: Effort, wanted: &[usize]) -> Vec<usize> {
-        let due: Vec<usize> =
-            wanted.iter().copied().filter(|&at| self.targets[at].is_due(&self.knowledge, effort)).collect();
+        let is_due = |target: &Target| {
+            target.is_due(&self.knowledge, effort) && (effort < Effort::Inventive || !self.is_starved(target))
+        };
+        let due: Vec<usize> = wanted.iter().copied().filter(|&at| is_due(&self.targets[at])).collect();
         if !due.is_empty() {
             debug!(?effort, concepts = due.len(), "searching");
             self.knowledge.stock(effort.level());
@@ -237,8 +247,10 @@ impl<'d> Run<'d> {
                 && 4 * target.draft.errors <= target.baseline() + 4 * self.noise.expected(target)
         };
         let mut suspects = FxHashSet::default();
-        let heard =
-            |target: &&Target| target.stage == Stage::Waiting && !self.is_crowded() || target.complaints < COMPLAINTS;
+        let heard = |target: &&Target| {
+            let insistent = target.stage == Stage::Waiting && !self.is_crowded();
+            !self.is_starved(target) && target.complaints < if insistent { 3 * COMPLAINTS } else { COMPLAINTS }
+        };
         let mut complainants = Vec::new();
         for (at, target) in self.targets.iter().enumerate().filter(|(_, target)| near(target) && heard(target)) {
             complainants.push(at);
@@ -267,19 +279,21 @@ impl<'d> Run<'d> {
     /// Looks once for a shorter way to say each exact definition, and for a better way to say each of the others.
     fn polish(&mut self) -> bool {
         let wanted = self.reviewable(|target| !target.polished || !self.noise.explains(target) && could_pay(target));
-        let crowded = self.is_crowded();
-        let is_short = |target: &Target| {
-            self.noise.explains(target) && (target.draft.length.literals <= 3 || crowded && is_sure(target))
-        };
-        let (short, long): (Vec<usize>, Vec<usize>) = wanted.iter().partition(|&&at| is_short(&self.targets[at]));
         let untried: Vec<usize> = wanted
             .iter()
             .copied()
             .filter(|&at| !self.targets[at].polished && self.targets[at].examples.len() < AMPLE)
             .collect();
         wanted.iter().for_each(|&at| self.targets[at].polished = true);
-        self.search(Effort::Direct, &short);
-        self.search(Effort::Quantified, &long);
+        self.search(Effort::Direct, &wanted);
+        let is_short = |target: &Target| {
+            let longest = if target.examples.len() >= AMPLE && is_sure(target) { 5 } else { 3 };
+            self.noise.explains(target) && target.draft.length.literals <= longest
+        };
+        self.search(
+            Effort::Quantified,
+            &wanted.iter().copied().filter(|&at| !is_short(&self.targets[at])).collect::<Vec<_>>(),
+        );
         let chosen =
             wanted.into_iter().filter(|at| self.targets[*at].changed || untried.binary_search(at).is_ok()).collect();
         self.commit(chosen)
@@ -341,6 +355,8 @@ impl<'d> Run<'d> {
         }
         for (_, sketch) in narrowed.sketches.iter_mut().chain(&mut target.draft.sketches) {
             for (candidate, _) in &mut sketch.inputs {
+                // The scale would go on naming the invention by its number in the draft.
+                candidate.cut.take_if(|_| target.inventions.is_read_by(&candidate.feature));
                 target
                     .inventions
                     .realise(&mut candidate.feature, &mut |domains, unit| knowledge.invent(id, domains, unit));

@@ -198,7 +198,9 @@ impl<'d> Target<'d> {
         };
         // A definition that others may rest on is not given up for a trifle.
         let margin = if self.changed { 1e-6 } else { 1.0 };
-        if draft.price(&self.prices) < self.draft.price(&self.prices) - margin {
+        let retreats =
+            !self.changed && noise.trusted && self.prices.is_discounted() && self.draft.errors == 0 && draft.errors > 0;
+        if !retreats && draft.price(&self.prices) < self.draft.price(&self.prices) - margin {
             (self.draft, self.changed, self.stalled) = (draft, true, 0);
         }
     }

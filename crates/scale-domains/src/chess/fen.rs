@@ -48,6 +48,8 @@ fn split_position(mut text: &str) -> Result<(Board, &str), PositionError> {
         count.unwrap_or(least).clamp(least, most)
     });
     let fen = format!("{pieces} {} {castling} {} {clock} {number}", turn.to_lowercase(), passed.to_lowercase());
+    // Web pages and word processors turn a hyphen into a dash.
+    let fen = fen.replace(['–', '—'], "-");
     Ok((checked(Board::from_fen(&fen, false).map_err(explain)?)?, text.trim()))
 }
 

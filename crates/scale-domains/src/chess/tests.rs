@@ -123,6 +123,7 @@ fn each_format_gives_its_positions() {
     let (start, castled) = ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1", "2kr3r/8/8/8/8/8/8/R4RK1 w - - 2 2");
     for (file, text, name, moves) in [
         ("a.epd", format!("\u{feff}# none\r\n{castled} bm Ra8+; id \"x;y\";\r\n"), "x;y", 0),
+        ("a.fen", castled.replace('-', "–"), "line 1", 0),
         ("a.pgn", format!("[FEN \"{start}\"]\n1.O-O $1 {{ ) }} (1. Ra2 (1. Ra3)) 1... 0-0-0 *"), "game 1", 2),
         ("a.csv", format!("Moves;FEN;Puzzle ID\ne1g1 e8c8;{start};p\n"), "p", 1),
     ] {

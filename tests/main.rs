@@ -1,11 +1,8 @@
 //! End-to-end tests: the `scale` program, run as a user runs it.
 
 mod bad_input;
-<<<<<<< Updated upstream
-mod games;
-=======
 mod depth;
->>>>>>> Stashed changes
+mod games;
 mod learning;
 mod old_models;
 mod reading;

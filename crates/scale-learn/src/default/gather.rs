@@ -2,12 +2,14 @@
 
 use scale_core::{Bits, Quantified};
 use scale_eval::{Frame, Sweep};
-use scale_select::{Candidate, Level, Search};
+use scale_select::{Candidate, Level, Proposal, Search};
 
 use super::catalogue::{Asker, Catalogue, lookalike_pairs};
 use super::define::{EXACT_INPUTS, remainders};
 use super::knowledge::{Knowledge, SWEPT_WORDS};
+use super::schedule::AMPLE;
 use super::target::{Effort, Stage, Target, usable};
+use super::triage::Triage;
 
 /// The most shortlists taken in one search.
 const CONSULTATIONS: usize = 6;
@@ -20,7 +22,8 @@ impl Target<'_> {
         Level::ALL
             .into_iter()
             .take_while(|&lower| lower <= level)
-            .for_each(|level| self.gather_level(knowledge, level));
+            .for_each(|lower| self.gather_level(knowledge, lower, level == Level::Derived));
+        self.triage.iter_mut().for_each(|triage| triage.frame.release());
         if self.views.is_empty() {
             self.frame.release();
         } else {
@@ -28,7 +31,7 @@ impl Target<'_> {
         }
     }
 
-    fn gather_level(&mut self, knowledge: &Knowledge, level: Level) {
+    fn gather_level(&mut self, knowledge: &Knowledge, level: Level, last_resort: bool) {
         let (world, tuples) = (knowledge.world, self.tuples().clone());
         let (blocks, most) = (
             std::cell::LazyCell::new(|| Sweep::size(world, &tuples)),
@@ -48,15 +51,47 @@ impl Target<'_> {
         }
         let first = self.read[level as usize].replace(knowledge.offers.len()).unwrap_or(0);
         let end = if self.views.is_empty() { knowledge.offers.len() } else { knowledge.last_unlisted.max(first) };
-        let offers = knowledge.offers[first..end].iter().filter(|offer| offer.concept != self.id);
+        // What rests on the target is of no use to it, and is offered again if that changes.
+        let above = std::cell::LazyCell::new(|| knowledge.above([self.id]));
+        let offers = knowledge.offers[first..end].iter().filter(|offer| !above.contains(&offer.concept));
         for signature in offers.flat_map(|offer| &offer.signatures) {
             if self.views.is_empty() || !Catalogue::lists(signature) {
                 proposals.extend(signature.proposals(&self.vocabulary.domains, level, &affordable));
             }
         }
+        if self.views.is_empty() {
+            self.defer(knowledge, level, &mut proposals, last_resort);
+        }
         self.work.evaluations += (proposals.len() * tuples.len()) as u64;
         let mut columns = knowledge.columns(&mut self.frame);
         proposals.into_iter().for_each(|proposal| self.pool.offer(&mut columns, proposal));
+    }
+
+    /// Sets aside the dear proposals that the current search can do without, and takes up those that it cannot.
+    fn defer(&mut self, knowledge: &Knowledge, level: Level, proposals: &mut Vec<Proposal>, last_resort: bool) {
+        let short = self.draft.errors == 0 && self.draft.length.literals <= 4;
+        let settled = self.stage != Stage::Waiting && short && self.examples.len() >= AMPLE;
+        let own = self.draft.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
+        let deepest = if settled { own + u32::from(!self.exact_only) } else { u32::MAX };
+        if !self.exact_only {
+            proposals
+                .splice(..0, self.deferred.extract_if(.., |deferred| deferred.0 == level).map(|deferred| deferred.1));
+        }
+        if self.triage.is_none() && !knowledge.offers.is_empty() {
+            self.triage = Triage::new(self.examples);
+        }
+        let idle = proposals.extract_if(.., |proposal| {
+            let Proposal::Feature(feature, _) = proposal else { return false };
+            let nesting = knowledge.nesting(feature);
+            let tried = !last_resort && nesting > u32::from(!self.exact_only);
+            nesting > deepest
+                || tried
+                    && self.triage.as_mut().is_some_and(|triage| {
+                        self.work.evaluations += triage.frame.len() as u64;
+                        !triage.admits(knowledge, feature, self.exact_only)
+                    })
+        });
+        self.deferred.extend(idle.map(|proposal| (level, proposal)));
     }
 
     /// Takes from the catalogue what says most about the labels, then what says most beside the best inputs so far.

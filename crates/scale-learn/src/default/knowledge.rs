@@ -42,6 +42,8 @@ pub struct Knowledge<'w> {
     offered: FxHashMap<ConceptId, usize>,
     users: Vec<Vec<ConceptId>>,
     depths: Vec<u32>,
+    /// How many quantifiers lie one within another beneath each concept.
+    nestings: Vec<u32>,
     inventions: FxHashMap<(usize, Unit), ConceptId>,
     /// The concept that each invention was first made for.
     pub inventors: FxHashMap<ConceptId, ConceptId>,
@@ -62,12 +64,15 @@ impl<'w> Knowledge<'w> {
             offered: FxHashMap::default(),
             users: vec![Vec::new(); network.concepts.len()],
             depths: network.depths(),
+            nestings: vec![0; network.concepts.len()],
             inventions: FxHashMap::default(),
             inventors: FxHashMap::default(),
             network,
         };
         for id in knowledge.network.ids() {
             let concept = &knowledge.network[id];
+            knowledge.nestings[id.index()] =
+                concept.definition.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
             concept.definition.uses().into_iter().for_each(|used| knowledge.users[used.index()].push(id));
             if let (true, Definition::Unit(unit)) = (concept.invented, &concept.definition) {
                 knowledge.inventions.insert((concept.arity(), unit.clone()), id);
@@ -86,6 +91,7 @@ impl<'w> Knowledge<'w> {
         let id = self.network.push(concept);
         self.users.push(Vec::new());
         self.depths.push(1);
+        self.nestings.push(0);
         self.define(id, definition);
         id
     }
@@ -113,7 +119,15 @@ impl<'w> Knowledge<'w> {
         let uses = definition.uses();
         uses.iter().for_each(|used| self.users[used.index()].push(id));
         self.depths[id.index()] = 1 + uses.iter().map(|used| self.depths[used.index()]).max().unwrap_or(0);
+        self.nestings[id.index()] = definition.features().map(|feature| self.nesting(feature)).max().unwrap_or(0);
         self.network[id].definition = definition;
+    }
+
+    /// How many quantifiers lie one within another in a feature, which is what makes it dear.
+    pub fn nesting(&self, feature: &Feature) -> u32 {
+        let mut beneath = 0;
+        feature.each_concept(&mut |id| beneath = beneath.max(self.nestings.get(id.index()).copied().unwrap_or(0)));
+        beneath + u32::from(matches!(feature, Feature::Exists(_)))
     }
 
     /// The `roots` and every concept that rests on one of them.

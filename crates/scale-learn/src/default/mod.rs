@@ -21,6 +21,7 @@ mod scorecard;
 mod smooth;
 mod target;
 mod tighten;
+mod triage;
 mod widths;
 
 use scale_core::{Data, Examples, Learner, Network};

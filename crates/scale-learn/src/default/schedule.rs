@@ -24,7 +24,7 @@ use crate::{Control, Outcome};
 /// A definition is replaced at most this often.
 const REVISIONS: u32 = 6;
 /// With this many examples, a short exact definition is taken to be right.
-const AMPLE: usize = 400;
+pub const AMPLE: usize = 400;
 /// Errors cast doubt on this many layers beneath them.
 const SUSPECT_DEPTH: u32 = 2;
 /// A committed concept's errors cast that doubt this often.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use scale_core::{Bits, ConceptId, Evaluate, Examples, Tally, Tuples};
 use scale_eval::Frame;
-use scale_select::{Candidate, Level, Pool, Prices, Search, Sketch, Vocabulary};
+use scale_select::{Candidate, Level, Pool, Prices, Proposal, Search, Sketch, Vocabulary};
 
 use super::catalogue::View;
 use super::define::{Best, improve, improve_exactly};
@@ -14,6 +14,7 @@ use super::invent;
 use super::knowledge::Knowledge;
 use super::noise::Noise;
 use super::relational::Scope;
+use super::triage::Triage;
 use crate::Work;
 
 /// A choice's labels are no longer learned one by one after this many have come out poorly: without invention, and
@@ -75,6 +76,10 @@ pub struct Target<'d> {
     pub vocabulary: Vocabulary,
     pub frame: Frame,
     pub pool: Pool,
+    /// Made when first needed.
+    pub triage: Option<Triage>,
+    /// The dear features that were not worth evaluating so far.
+    pub deferred: Vec<(Level, Proposal)>,
     pub inventions: Inventions,
     /// The cheapest draft so far.
     pub draft: Draft,
@@ -104,7 +109,7 @@ pub struct Target<'d> {
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
     /// Whether the current search wants only what fits every example.
-    exact_only: bool,
+    pub exact_only: bool,
     /// Whether it is the first to invent parts of a disjunction from the pool as it now is.
     wants_parts: bool,
     /// The number of offers when sums and counts were last sought, and whether the current search seeks them.
@@ -126,6 +131,8 @@ impl<'d> Target<'d> {
             vocabulary,
             frame: Frame::new(examples.tuples.clone()),
             pool: Pool::new(labels.clone().take(16).map(|label| examples.with_label(label)).collect()),
+            triage: None,
+            deferred: Vec::new(),
             inventions: Inventions::default(),
             baseline: draft.errors,
             prices: Prices::new(examples.len(), draft.errors, 2),
@@ -278,6 +285,10 @@ impl<'d> Target<'d> {
         let is_stale = |id| stale.contains(&id);
         let inventions = &self.inventions;
         self.frame.forget(&is_stale);
+        self.triage.iter_mut().for_each(|triage| triage.frame.forget(&is_stale));
+        self.deferred.retain(
+            |(_, proposal)| !matches!(proposal, Proposal::Feature(feature, _) if inventions.reads(feature, &is_stale)),
+        );
         self.pool.candidates.retain(|candidate| !inventions.reads(&candidate.feature, &is_stale));
         self.rivals
             .iter_mut()
@@ -331,7 +342,7 @@ impl<'d> Target<'d> {
         self.frame = Frame::new(self.tuples().clone());
         (self.read, self.examined) = ([None; 3], [None; 3]);
         self.views.iter_mut().for_each(View::reset);
-        self.lookalikes = None;
+        (self.lookalikes, self.triage, self.deferred) = (None, None, Vec::new());
     }
 }
 

@@ -1,6 +1,7 @@
 //! End-to-end tests: the `scale` program, run as a user runs it.
 
 mod bad_input;
+mod dependencies;
 mod depth;
 mod games;
 mod learning;

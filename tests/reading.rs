@@ -44,6 +44,8 @@ fn a_bad_question_gets_its_cause_and_the_nearest_name() {
         (2, "query model train.jsonl beats(\"b1,b2)", "not closed"),
         (2, "explain model train.jsonl beats(b1,?) --scene s1", "scale query"),
         (2, "explain model train.jsonl beats(b1,b2)", "fits 30 scenes"),
+        (2, "explain model train.jsonl --scene s1 beats(b1,?)", "scale query"),
+        (2, "query model beats(b1,?)", "give the data"),
         (2, "show model train.jsonl", "--format prolog"),
     ] {
         let message = desk.fails(status, call);

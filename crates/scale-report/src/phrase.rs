@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use scale_core::{
-    Atom, ConceptId, Definition, Domain, Feature, Network, Predicate, Property, Quantified, Quantity, Term, Unit,
-    Value, Var,
+    Atom, Concept, ConceptId, Definition, Domain, Feature, Network, Predicate, Property, Quantified, Quantity, Term,
+    Unit, Value, Var,
 };
 
 use crate::logic::Logic;
@@ -11,6 +11,31 @@ use crate::names::{call, name_text, value_text, variable};
 
 /// How many invented concepts, one inside another, are written out in the rule that uses them.
 pub(crate) const INLINE_DEPTH: u8 = 3;
+
+/// The most alternatives of an invented concept that are written out within a conjunction.
+const INLINE_ALTERNATIVES: usize = 4;
+
+/// Where a feature stands, which decides whether an invented concept reads better written out than by name.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    /// It is a quantifier's body, or a unit's only input.
+    Alone,
+    /// It is one of a conjunction. A conjunction within it has a name because others share it.
+    Conjunct,
+    /// It is an alternative, or a line of a scorecard.
+    Part,
+}
+
+impl Role {
+    /// The role of a unit's inputs.
+    pub fn of(unit: &Unit, in_choice: bool) -> Role {
+        match unit.inputs.len() {
+            1 => Role::Alone,
+            _ if !in_choice && unit.needs_all(true) => Role::Conjunct,
+            _ => Role::Part,
+        }
+    }
+}
 
 /// A test in words.
 #[derive(Clone, Debug)]
@@ -109,7 +134,22 @@ impl<'a> Scope<'a> {
     }
 
     pub fn unit(&self, unit: &Unit) -> Phrase {
-        Logic::of_unit(unit, |feature| self.feature(feature))
+        self.unit_as(unit, Role::of(unit, false))
+    }
+
+    /// A unit whose inputs have this role.
+    pub fn unit_as(&self, unit: &Unit, role: Role) -> Phrase {
+        Logic::of_unit(unit, |feature| self.input(feature, role))
+    }
+
+    /// A feature, with an invented concept written out where its role lets it be.
+    pub fn input(&self, feature: &Feature, role: Role) -> Phrase {
+        match inlined(self.network, feature, role) {
+            Some((atom, unit)) if self.inline > 0 => {
+                Scope { args: self.terms(atom), inline: self.inline - 1, ..self.clone() }.unit(unit)
+            }
+            _ => self.feature(feature),
+        }
     }
 
     pub fn feature(&self, feature: &Feature) -> Phrase {
@@ -167,7 +207,12 @@ impl<'a> Scope<'a> {
                 Phrase::equation(&call(&name_text(&concept.name), &self.terms(atom)), &name_text(&value))
             }
             predicate => {
-                let text = call(&self.predicate(predicate), &self.terms(atom));
+                // A name that a task uses at several arities is told apart by an ending such as `/2`.
+                let bare = match predicate {
+                    Predicate::Fact(name) => name.strip_suffix(&format!("/{}", atom.terms.len())).map(name_text),
+                    _ => None,
+                };
+                let text = call(&bare.unwrap_or_else(|| self.predicate(predicate).into()), &self.terms(atom));
                 Phrase::test(text.clone(), format!("not {text}"))
             }
         }
@@ -199,44 +244,41 @@ impl<'a> Scope<'a> {
             Domain::Objects | Domain::Anything => name.clone(),
         };
         let variables = locals.iter().zip(&quantified.locals).map(declare).join(", ");
-        (variables, Scope { locals, ..scope }.body(&quantified.body).signed(quantified.sign))
-    }
-
-    /// A quantifier's body, with an invented concept written out.
-    fn body(&self, feature: &Feature) -> Phrase {
-        match inlined(self.network, feature) {
-            Some((atom, unit)) if self.inline > 0 => {
-                Scope { args: self.terms(atom), inline: self.inline - 1, ..self.clone() }.unit(unit)
-            }
-            _ => self.feature(feature),
-        }
+        (variables, Scope { locals, ..scope }.input(&quantified.body, Role::Alone).signed(quantified.sign))
     }
 }
 
-/// Adds the concepts that a feature's text calls by name, if `inline` invented ones may be written out.
-pub(crate) fn mentions(network: &Network, feature: &Feature, inline: u8, named: &mut Vec<ConceptId>) {
-    let quantified = |quantified: &Quantified, named: &mut _| match inlined(network, &quantified.body) {
-        Some((_, unit)) if inline > 0 => {
-            unit.literals().for_each(|(part, _)| mentions(network, part, inline - 1, named))
-        }
-        _ => mentions(network, &quantified.body, inline, named),
-    };
+/// Adds the concepts that the text of a unit whose inputs have this `role` calls by name, if `inline` invented ones
+/// may be written out.
+pub(crate) fn mentions(network: &Network, unit: &Unit, role: Role, inline: u8, named: &mut Vec<ConceptId>) {
+    unit.literals().for_each(|(feature, _)| input_mentions(network, feature, Some(role), inline, named));
+}
+
+fn input_mentions(network: &Network, feature: &Feature, role: Option<Role>, inline: u8, named: &mut Vec<ConceptId>) {
+    if let Some((_, unit)) = role.filter(|_| inline > 0).and_then(|role| inlined(network, feature, role)) {
+        return mentions(network, unit, Role::of(unit, false), inline - 1, named);
+    }
     match feature {
         Feature::Holds(atom) => named.extend(atom.predicate.concept()),
-        Feature::Exists(exists) => quantified(exists, named),
-        Feature::Compare(sum, ..) => sum.iter().for_each(|(_, quantity)| match quantity {
-            Quantity::Count(count) => quantified(count, named),
-            _ => quantity.body().into_iter().for_each(|body| mentions(network, body, inline, named)),
+        Feature::Exists(exists) => input_mentions(network, &exists.body, Some(Role::Alone), inline, named),
+        Feature::Compare(sum, ..) => sum.iter().for_each(|(_, quantity)| {
+            let role = matches!(quantity, Quantity::Count(_)).then_some(Role::Alone);
+            quantity.body().into_iter().for_each(|body| input_mentions(network, body, role, inline, named));
         }),
         _ => {}
     }
 }
 
-/// The invented unit that a quantifier's body stands for, if it is one.
-fn inlined<'a>(network: &'a Network, body: &'a Feature) -> Option<(&'a Atom, &'a Unit)> {
-    let Feature::Holds(atom @ Atom { predicate: Predicate::Concept(id), .. }) = body else { return None };
-    let Definition::Unit(unit) = &network[*id].definition else { return None };
-    network[*id].invented.then_some((atom, unit))
+/// The invented unit that a feature stands for, if it is written out in this role.
+fn inlined<'a>(network: &'a Network, feature: &'a Feature, role: Role) -> Option<(&'a Atom, &'a Unit)> {
+    let Feature::Holds(atom @ Atom { predicate: Predicate::Concept(id), .. }) = feature else { return None };
+    let Concept { definition: Definition::Unit(unit), invented: true, .. } = &network[*id] else { return None };
+    let fits = match role {
+        Role::Alone => true,
+        Role::Conjunct => unit.needs_all(false) && unit.inputs.len() <= INLINE_ALTERNATIVES,
+        Role::Part => unit.needs_all(true),
+    };
+    fits.then_some((atom, unit))
 }
 
 /// That no binding satisfies `body`: as "for all" wherever that saves a "not".

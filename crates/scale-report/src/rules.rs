@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use scale_core::{Choice, ConceptId, Definition, Feature, Network, Status, Unit};
+use scale_core::{Choice, ConceptId, Definition, Feature, Input, Name, Network, Status, Unit};
 
 use crate::logic::Logic;
 use crate::names::{call, name_text, safe};
-use crate::phrase::{INLINE_DEPTH, Phrase, Scope, mentions};
+use crate::phrase::{INLINE_DEPTH, Phrase, Role, Scope, mentions};
 use crate::reason::{reason_text, status_text, support_text};
 
 /// The most characters that a rule keeps on one line.
@@ -55,7 +55,9 @@ pub fn with_inventions(network: &Network, concepts: impl IntoIterator<Item = Con
                 listed.push(id);
                 let definition = &network[id].definition;
                 let mut named = if definition.wide().is_some() { definition.uses() } else { Vec::new() };
-                definition.features().for_each(|feature| mentions(network, feature, INLINE_DEPTH, &mut named));
+                for unit in definition.units() {
+                    mentions(network, unit, Role::of(unit, !definition.values().is_empty()), INLINE_DEPTH, &mut named);
+                }
                 waiting.extend(named.into_iter().rev().filter(|&id| network[id].invented));
             }
         }
@@ -95,27 +97,51 @@ fn rule(head: &str, body: &Phrase, indent: &str) -> String {
     }
 }
 
-/// A rule a value. The best value with a constant unit is the default, and each other rule says when it beats that.
+/// A rule a value where rules say all that the units do, and otherwise the points of each value.
 fn choice_text(scope: &Scope, head: &str, choice: &Choice) -> String {
-    let constants = choice.units.iter().enumerate().filter(|(_, unit)| unit.inputs.is_empty());
-    let default = constants.max_by_key(|(at, unit)| (Reverse(unit.threshold), Reverse(*at)));
-    let beats_default = |at: usize, unit: &Unit| {
-        let shift = default.map_or(0, |(place, default)| i64::from(at > place).saturating_sub(default.threshold));
-        scope.unit(&Unit { inputs: unit.inputs.clone(), threshold: unit.threshold.saturating_add(shift) })
+    let (constants, ruled): (Vec<_>, Vec<_>) =
+        choice.units.iter().enumerate().partition(|(_, unit)| unit.inputs.is_empty());
+    let default = constants.into_iter().max_by_key(|(at, unit)| (Reverse(unit.threshold), Reverse(*at)));
+    // The least margin with which a value beats the default.
+    let bar = |at: usize| default.map_or(0, |(place, default)| i64::from(at > place).saturating_sub(default.threshold));
+    let beats_default = |&(at, unit): &(usize, &Unit)| {
+        let shifted = Unit { inputs: unit.inputs.clone(), threshold: unit.threshold.saturating_add(bar(at)) };
+        (at, scope.unit_as(&shifted, Role::of(unit, true)))
     };
-    let value = |at: usize| name_text(&choice.values[at]);
-    let rules: Vec<(usize, Phrase)> = (choice.units.iter().enumerate())
-        .filter(|(_, unit)| !unit.inputs.is_empty())
-        .map(|(at, unit)| (at, beats_default(at, unit)))
-        .collect();
+    let (value, rules) = (|at: usize| name_text(&choice.values[at]), ruled.iter().map(beats_default).collect_vec());
     let listed = || rules.iter().map(|(at, body)| rule(&value(*at), body, "    ")).join("\n");
+    // Whether no later value can outbid an earlier one that beats the default.
+    let in_order = || {
+        let most = |unit: &Unit| unit.highest_sum().saturating_sub(unit.threshold);
+        ruled.iter().skip(1).all(|(_, later)| most(later) <= bar(ruled[0].0))
+    };
+    let is_plain = |((_, unit), (_, body)): (&(usize, &Unit), &(usize, Phrase))| {
+        unit.inputs.iter().all(|input| input.weight.abs() == 1) && !["true", "false"].contains(&&*body.text())
+    };
     match (&rules[..], default.map(|(at, _)| value(at))) {
         ([], Some(default)) => format!("{head} is always {default}"),
         ([(at, body)], Some(default)) => {
             let rule = rule(&format!("{head} = {}", value(*at)), body, "");
             format!("{rule}{} otherwise {default}", if rule.contains('\n') { "\n   " } else { "," })
         }
-        (_, Some(default)) => format!("{head} = the best met of\n{}\n    otherwise {default}", listed()),
-        (_, None) => format!("{head} = the best met of\n{}", listed()),
+        (_, Some(default)) if in_order() => format!("{head} = the first met of\n{}\n    otherwise {default}", listed()),
+        (_, default) if ruled.iter().zip(&rules).all(is_plain) => {
+            let otherwise = default.map_or_else(String::new, |default| format!("\n    otherwise {default}"));
+            format!("{head} = the best met of\n{}{otherwise}", listed())
+        }
+        _ => format!("{head} = the value with the most points{}", scorecards(scope, choice)),
     }
+}
+
+/// The points that each value starts with, and those that each input adds.
+fn scorecards(scope: &Scope, choice: &Choice) -> String {
+    let weights = choice.units.iter().flat_map(|unit| &unit.inputs).map(|input| format!("{:+}", input.weight).len());
+    let width = weights.max().unwrap_or(0);
+    let card = |(value, unit): (&Name, &Unit)| {
+        let inputs = unit.inputs.iter().sorted_by_key(|input| Reverse(input.weight));
+        let text = |input: &Input| scope.input(&input.feature, Role::of(unit, true)).text();
+        let lines = inputs.map(|input| format!("\n        {:>+width$}  {}", input.weight, text(input)));
+        format!("\n    {} starts at {}{}", name_text(value), -i128::from(unit.threshold), lines.format(""))
+    };
+    choice.values.iter().zip(&choice.units).map(card).collect()
 }

@@ -96,8 +96,30 @@ fn choices_read_as_a_rule_a_value() {
     );
     assert_eq!(
         rule(vec![Unit::constant(false), weighted(&[1], 1), weighted(&[-1, 1], 1)]),
-        "size(A) = the best met of\n    large if a(A)\n    huge if not a(A) and b(A)\n    otherwise small"
+        "size(A) = the first met of\n    large if a(A)\n    huge if not a(A) and b(A)\n    otherwise small"
     );
+    // With both inputs, the later value has a margin to spare.
+    assert_eq!(
+        rule(vec![Unit::constant(false), weighted(&[1], 1), weighted(&[1, 1], 1)]),
+        "size(A) = the best met of\n    large if a(A)\n    huge if a(A) or b(A)\n    otherwise small"
+    );
+    assert_eq!(
+        rule(vec![weighted(&[-3, 12], 20), weighted(&[2], -1)]),
+        "size(A) = the value with the most points\n    small starts at -20\n        +12  b(A)\n         -3  a(A)\n    \
+         large starts at 1\n         +2  a(A)"
+    );
+}
+
+#[test]
+fn an_invented_conjunction_is_written_out_as_an_alternative_but_named_as_a_conjunct() {
+    let (mut network, domains) = (Network::default(), vec![Domain::Objects]);
+    let both = network.push(Concept { invented: true, ..Concept::new("both", domains.clone(), weighted(&[1, 1], 2)) });
+    let inputs = [(Feature::concept(both, [0]), true), (fact("c/1", [Arg(0)]), true)];
+    let any = network.push(Concept::new("any", domains.clone(), Unit::any(inputs.clone())));
+    let all = network.push(Concept::new("all", domains, Unit::all(inputs)));
+    let shown = |id| scale_report::text(&network, &scale_report::with_inventions(&network, [id]));
+    assert_eq!(shown(any), "any(A) if (a(A) and b(A)) or c(A)\n");
+    assert_eq!(shown(all), "all(A) if both(A) and c(A)\nboth(A) if a(A) and b(A)\n    # invented\n");
 }
 
 /// `grandmother` and `only_sons`, each over an invented conjunction, and `older_kin` over a closure.

@@ -24,7 +24,7 @@
 //! settings are in [`learn`].
 //!
 //! The default feature, `cli`, builds the `scale` program with every format and domain. Without it, the crate pulls in
-//! no command-line code, and `tables` adds the readers of CSV and TSV.
+//! no command-line code, and `tables`, `prolog` and `conll` each add the readers of those formats.
 
 mod error;
 mod folds;

@@ -109,6 +109,19 @@ pub const TARGETS: &[Target] = &[
         ..TEXT
     },
     Target {
+        name: "prolog",
+        seeds: || Ok(vec![vec![("bk.pl", BACKGROUND.into()), ("exs.pl", EXAMPLES.into())]]),
+        words: &[
+            "(", ")", "[", "]", "|", ",", ";", ".\n", ":-", "\\+", "X", "_", "0'", "/*", " is ", "=<", "-", "\\x41\\",
+            "{",
+        ],
+        run: |folder| {
+            let [background, examples] = ["bk.pl", "exs.pl"].map(|name| fs::read_to_string(folder.join(name)));
+            Ok(scale_io::prolog::parse(&background?, &examples?).map(drop)?)
+        },
+        ..TEXT
+    },
+    Target {
         name: "question",
         seeds: || Ok(QUESTIONS.map(|text| vec![("question.txt", text.into())]).into()),
         words: &["(", ")", ",", "?", "?x", "=", "\\u{", "}", "base", "choice", "high", "."],
@@ -123,8 +136,18 @@ base taller(A, B): A is taller than B
 step near(A, B): they are about as tall
     height(A) - height(B) < 5 and not taller(B, A) and A != B
 rule tallest(A): nobody is taller than A
-    no X: (taller(X, A) or (near(A, X) and near(X, A)))
+    (no X: taller(X, A)) or at least 2 of (near(A, A), height(A) = 160, some Y: near(A, Y))
 ";
+
+const BACKGROUND: &str = r#":- style_check(-discontiguous).
+% Facts, and rules to unfold.
+parent(ann, bob). parent(bob, 'Cy D'). age(ann, 70). age(bob, 4.5e1). tag(f(a), [1, 2|[3]], "text"). sunny.
+above(X, Y) :- parent(X, Y).
+above(X, Z) :- parent(X, Y), above(Y, Z). /* recursive */
+senior(X) :- age(X, N), M is N * 2 - 1, M >= 100, \+ parent(_, X).
+"#;
+
+const EXAMPLES: &str = "pos(kin(ann, bob)).\nneg(kin(bob, ann)).\npos(kin(ann, 'Cy D')).\n";
 
 const QUESTIONS: [&str; 4] = ["base(a,b)", "choice(?x, ?x) = high.", r#""c\u{31}" ('a', "\u{62}")"#, "c0"];
 

@@ -5,11 +5,14 @@ use crate::{Common, terminal};
 
 /// Say why a concept holds or fails, down to attributes and facts
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    override_usage = "scale explain [OPTIONS] <MODEL> <DATA>... <QUESTION>",
+    after_help = "\
 Examples:
   scale explain model.scale family.jsonl 'cousin(ann,bob)'
   scale explain model.scale test.jsonl 'fork(c4,b5,e6)' --scene p1 --depth 2
-  scale explain model.scale flowers.csv 'species(17)'")]
+  scale explain model.scale flowers.csv 'species(17)'"
+)]
 pub struct Args {
     #[command(flatten)]
     asking: Asking,

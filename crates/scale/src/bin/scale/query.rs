@@ -11,13 +11,17 @@ use crate::{Common, terminal};
 
 /// List every binding that makes a concept true
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    override_usage = "scale query [OPTIONS] <MODEL> <DATA>... <QUESTION>",
+    after_help = "\
 `?` is an unknown argument, and `?x` one that is the same wherever it stands.
+A name with a comma or a bracket goes in quotes.
 
 Examples:
   scale query model.scale family.jsonl 'cousin(ann,?)'
   scale query model.scale test.jsonl 'fork(c4,?,?)' --scene p1
-  scale query model.scale flowers.csv 'species(?) = setosa' --json")]
+  scale query model.scale flowers.csv 'species(?) = setosa' --json"
+)]
 pub struct Args {
     #[command(flatten)]
     asking: Asking,

@@ -2,24 +2,24 @@
 
 use std::path::PathBuf;
 
+use anyhow::bail;
 use scale::{Model, Question};
 use scale_core::{Network, Status};
 use scale_io::Purpose;
 use scale_report::{name_text, reason_text, status_text};
 
 use crate::input::Reading;
-use crate::terminal;
+use crate::terminal::{self, WrongCall};
 
 /// What `explain` and `query` are both given.
 #[derive(clap::Args)]
 pub struct Asking {
     /// The model file
     model: PathBuf,
-    /// The scenes; examples among them are ignored
-    #[arg(required = true, num_args = 1..)]
-    data: Vec<PathBuf>,
-    /// A concept with its arguments; a name with a comma or a bracket goes in quotes
-    question: String,
+    /// Files of scenes, whose examples are ignored, and last the question: a concept with its arguments
+    // As two arguments, these could have no option between them.
+    #[arg(required = true, value_name = "DATA")]
+    rest: Vec<PathBuf>,
     /// The scene to ask in [default: any that has the objects named]
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
@@ -30,9 +30,12 @@ pub struct Asking {
 impl Asking {
     /// Reads the model and the data, and hands the question to `answer`. A concept that is not exact is said to be so.
     pub fn answer(&self, answer: impl FnOnce(&Network, &Question) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        let Some((text, data)) = self.rest.split_last().filter(|(_, data)| !data.is_empty()) else {
+            bail!(WrongCall("give the data, and then a question such as 'concept(first,second)'".into()));
+        };
         let model = Model::load(&self.model)?;
-        let world = self.reading.read(&self.data, &model, Purpose::Inspect)?.data.world;
-        let question = Question::new(&model, &world, self.scene.as_deref(), &self.question)?;
+        let world = self.reading.read(data, &model, Purpose::Inspect)?.data.world;
+        let question = Question::new(&model, &world, self.scene.as_deref(), &text.to_string_lossy())?;
         let concept = &model.network()[question.concept()];
         if concept.status != Status::Exact {
             let reason =

@@ -13,8 +13,10 @@ const ATTEMPTS: usize = 400;
 type Source = fn(&mut ChaCha8Rng) -> Option<Board>;
 
 /// Each source of positions, after its share of them in percent.
-const SOURCES: [(u32, Source); 11] = [
-    (30, |rng| Some(game(rng))),
+const SOURCES: [(u32, Source); 13] = [
+    (23, |rng| Some(game(rng))),
+    (4, |rng| reach(rng, Setup::royal, in_check)),
+    (3, |rng| (0..ATTEMPTS).find_map(|_| Setup::ending(rng).board())),
     (10, |rng| reach(rng, Setup::scattered, |_| true)),
     (4, |rng| reach(rng, Setup::pinning, |_| true)),
     (4, |rng| reach(rng, Setup::pinning, in_check)),

@@ -1,7 +1,7 @@
 //! Random set-ups, each built round a motif that is rare in games.
 
 use cozy_chess::Piece::{Bishop, King, Knight, Pawn, Queen, Rook};
-use cozy_chess::{BitBoard, Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king_moves};
+use cozy_chess::{BitBoard, Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king_moves, get_knight_moves};
 use rand::Rng;
 use rand::seq::IteratorRandom;
 use rand_chacha::ChaCha8Rng;
@@ -106,6 +106,29 @@ impl Setup {
         setup.put(pick(&MEN, rng), setup.sides[owner], Some(focus));
         setup.aim_through(focus, pick(&DIRECTIONS, rng), rng);
         setup.finish(12, rng)
+    }
+
+    /// The defender's king and queen, both a knight's move from one empty square, or both beside it.
+    pub fn royal(rng: &mut ChaCha8Rng) -> Setup {
+        let (mut setup, focus) = (Setup::new(rng), pick(&Square::ALL, rng));
+        let [attacker, defender] = setup.sides;
+        let reach = pick(&[get_knight_moves(focus), get_knight_moves(focus), get_king_moves(focus)], rng);
+        setup.taken |= focus.bitboard();
+        for piece in [King, Queen] {
+            setup.put(piece, defender, setup.free(reach, rng));
+        }
+        setup.put(Knight, attacker, setup.free(get_knight_moves(focus), rng));
+        setup.scatter(&OFFICERS, &[attacker], rng.random_range(0..4), rng);
+        setup.finish(10, rng)
+    }
+
+    /// An ending in which the kings are close.
+    pub fn ending(rng: &mut ChaCha8Rng) -> Setup {
+        let (mut setup, first) = (Setup::new(rng), pick(&Square::ALL, rng));
+        setup.put(King, Color::White, Some(first));
+        setup.put(King, Color::Black, first.try_offset(rng.random_range(-2..=2), rng.random_range(-2..=2)));
+        setup.scatter(&[Pawn], &Color::ALL, rng.random_range(0..10), rng);
+        setup.finish(2, rng)
     }
 
     /// Kings and rooks at home, mostly with the right to castle.

@@ -4,14 +4,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit, World};
-use scale_select::{Level, Search};
+use scale_select::Search;
 
 use super::fold::fold;
 use super::knowledge::Knowledge;
 use super::naming::name_inventions;
 use super::noise::{Noise, is_scattered};
 use super::schedule::Run;
-use super::target::{Target, usable};
+use super::target::{Effort, Target, usable};
 use crate::{Finding, FindingKind, Outcome, Work};
 
 /// The most pairs of examples named for one concept.
@@ -202,7 +202,7 @@ fn lookalikes(target: &mut Target, knowledge: &Knowledge, wrong: &Bits) -> Vec<(
 /// Definitions that differ from the chosen one in one test and fit the examples as well.
 fn rivals(target: &mut Target, knowledge: &Knowledge) -> Option<Vec<Unit>> {
     let sketch = target.draft.only_sketch().filter(|_| !target.examples.is_choice())?.clone();
-    target.gather(knowledge, Level::Direct);
+    target.gather(knowledge, Effort::Direct);
     let labels = target.examples.truths();
     let search = Search::new(usable(&target.pool, target.id, knowledge), &labels, target.prices);
     let swaps = (0..sketch.inputs.len()).cartesian_product(&search.candidates).filter_map(|(at, &other)| {

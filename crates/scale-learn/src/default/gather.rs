@@ -17,12 +17,12 @@ const CONSULTATIONS: usize = 6;
 const SHORTLIST: usize = 8;
 
 impl Target<'_> {
-    /// Adds to the pool all that is new, up to one level.
-    pub fn gather(&mut self, knowledge: &Knowledge, level: Level) {
+    /// Adds to the pool all that is new, and worth one effort.
+    pub fn gather(&mut self, knowledge: &Knowledge, effort: Effort) {
         Level::ALL
             .into_iter()
-            .take_while(|&lower| lower <= level)
-            .for_each(|lower| self.gather_level(knowledge, lower, level == Level::Derived));
+            .take_while(|&lower| lower <= effort.level())
+            .for_each(|lower| self.gather_level(knowledge, lower, effort));
         self.triage.iter_mut().for_each(|triage| triage.frame.release());
         if self.views.is_empty() {
             self.frame.release();
@@ -31,7 +31,7 @@ impl Target<'_> {
         }
     }
 
-    fn gather_level(&mut self, knowledge: &Knowledge, level: Level, last_resort: bool) {
+    fn gather_level(&mut self, knowledge: &Knowledge, level: Level, effort: Effort) {
         let (world, tuples) = (knowledge.world, self.tuples().clone());
         let (blocks, most) = (
             std::cell::LazyCell::new(|| Sweep::size(world, &tuples)),
@@ -60,7 +60,7 @@ impl Target<'_> {
             }
         }
         if self.views.is_empty() {
-            self.defer(knowledge, level, &mut proposals, last_resort);
+            self.defer(knowledge, level, &mut proposals, effort);
         }
         self.work.evaluations += (proposals.len() * tuples.len()) as u64;
         let mut columns = knowledge.columns(&mut self.frame);
@@ -68,27 +68,28 @@ impl Target<'_> {
     }
 
     /// Sets aside the dear proposals that the current search can do without, and takes up those that it cannot.
-    fn defer(&mut self, knowledge: &Knowledge, level: Level, proposals: &mut Vec<Proposal>, last_resort: bool) {
-        let short = self.draft.errors == 0 && self.draft.length.literals <= 4;
+    fn defer(&mut self, knowledge: &Knowledge, level: Level, proposals: &mut Vec<Proposal>, effort: Effort) {
+        let short = self.explained && self.draft.length.literals <= 4;
         let settled = self.stage != Stage::Waiting && short && self.examples.len() >= AMPLE;
         let own = self.draft.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
-        let deepest = if settled { own + u32::from(!self.exact_only) } else { u32::MAX };
-        if !self.exact_only {
+        let deepest = if settled { own + u32::from(effort > Effort::Direct) } else { u32::MAX };
+        if !self.exact_only && effort > Effort::Quantified {
             proposals
                 .splice(..0, self.deferred.extract_if(.., |deferred| deferred.0 == level).map(|deferred| deferred.1));
         }
         if self.triage.is_none() && !knowledge.offers.is_empty() {
             self.triage = Triage::new(self.examples);
         }
+        let wrong = matches!(effort, Effort::Direct | Effort::Quantified).then_some(self.wrong_share);
         let idle = proposals.extract_if(.., |proposal| {
             let Proposal::Feature(feature, _) = proposal else { return false };
             let nesting = knowledge.nesting(feature);
-            let tried = !last_resort && nesting > u32::from(!self.exact_only);
+            let tried = effort < Effort::Inventive && nesting > u32::from(effort == Effort::Tolerant);
             nesting > deepest
                 || tried
                     && self.triage.as_mut().is_some_and(|triage| {
                         self.work.evaluations += triage.frame.len() as u64;
-                        !triage.admits(knowledge, feature, self.exact_only)
+                        !triage.admits(knowledge, feature, wrong)
                     })
         });
         self.deferred.extend(idle.map(|proposal| (level, proposal)));

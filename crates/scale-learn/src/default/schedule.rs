@@ -174,7 +174,8 @@ impl<'d> Run<'d> {
     /// Searches for those of the `wanted` targets that would see something new, and returns them.
     fn search(&mut self, effort: Effort, wanted: &[usize]) -> Vec<usize> {
         let is_due = |target: &Target| {
-            target.is_due(&self.knowledge, effort) && (effort < Effort::Inventive || !self.is_starved(target))
+            target.is_due(&self.knowledge, effort)
+                && (effort < Effort::Inventive || !self.is_starved(target) && !self.noise.drowns(target))
         };
         let due: Vec<usize> = wanted.iter().copied().filter(|&at| is_due(&self.targets[at])).collect();
         if !due.is_empty() {

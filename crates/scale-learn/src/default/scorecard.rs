@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use scale_core::{Bits, Choice, ConceptId, Definition, Evaluate, Examples, Label, Quantity, Support, Tally};
 use scale_eval::Answer;
 use scale_ltu::Softmax;
-use scale_select::{Candidate, Length, Level, Pool, Rule, Scale, Search, Sketch};
+use scale_select::{Candidate, Length, Pool, Rule, Scale, Search, Sketch};
 use tracing::debug;
 
 use super::card::{Card, Material};
@@ -21,7 +21,7 @@ use super::knowledge::Knowledge;
 use super::noise::is_scattered;
 use super::schedule::Run;
 use super::smooth::{Smooth, smooth};
-use super::target::{Target, usable};
+use super::target::{Effort, Target, usable};
 
 const FOLDS: usize = 5;
 /// No more folds are left out than it takes to hold this many examples.
@@ -100,7 +100,7 @@ impl Target<'_> {
         if errors <= 2 || may_be_right && self.pattern_in_errors(knowledge) <= 0.0 {
             return false;
         }
-        self.gather(knowledge, Level::Direct);
+        self.gather(knowledge, Effort::Direct);
         let distances = self.distances(knowledge);
         let all = usable(&self.pool, self.id, knowledge).into_iter().chain(&distances.candidates);
         // What has several tests was fitted to the examples that are held out, too.

@@ -110,6 +110,10 @@ pub struct Target<'d> {
     pub complaints: u32,
     /// Whether the current search wants only what fits every example.
     pub exact_only: bool,
+    /// Whether, when it began, wrong labels alone explained the errors of the draft.
+    pub explained: bool,
+    /// The share of labels that were then taken to be wrong.
+    pub wrong_share: f64,
     /// Whether it is the first to invent parts of a disjunction from the pool as it now is.
     wants_parts: bool,
     /// The number of offers when sums and counts were last sought, and whether the current search seeks them.
@@ -150,6 +154,8 @@ impl<'d> Target<'d> {
             complaints: 0,
             stalled: 0,
             exact_only: false,
+            explained: false,
+            wrong_share: 0.0,
             wants_parts: false,
             reckoned: (None, false),
             held_out: None,
@@ -182,18 +188,19 @@ impl<'d> Target<'d> {
             && noise.trusted
             && self.draft.errors * usize::from(!self.changed) == 0;
         let before = self.pool.candidates.len();
-        self.gather(knowledge, effort.level());
+        (self.explained, self.wrong_share) = (noise.explains(self), noise.rate);
+        self.gather(knowledge, effort);
         self.price(knowledge, noise);
         self.consult(knowledge, effort);
         self.price(knowledge, noise);
-        let repeated = self.searched[effort as usize].is_some()
+        let alike = if effort == Effort::Tolerant && !noise.trusted { Effort::Quantified } else { effort };
+        let repeated = self.searched[alike as usize].is_some()
             && effort < Effort::Inventive
             && self.pool.candidates.len() == before;
         self.wants_parts = effort >= Effort::Inventive && self.is_due(knowledge, Effort::Inventive);
         let reckons = self.wants_parts && self.reckoned.0.is_none_or(|offers| knowledge.offers.len() > 2 * offers);
         self.reckoned = (if reckons { Some(knowledge.offers.len()) } else { self.reckoned.0 }, reckons);
-        let made = if effort == Effort::Quantified && !self.exact_only { Effort::Tolerant } else { effort };
-        self.searched[..=made as usize].fill(Some(knowledge.offers.len()));
+        self.searched[..=effort as usize].fill(Some(knowledge.offers.len()));
         self.stalled += 1;
         if repeated || self.exact_only && self.is_confused() {
             return;

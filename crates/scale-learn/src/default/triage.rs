@@ -31,19 +31,22 @@ impl Triage {
         Some(Triage { frame: Frame::new(examples.tuples.pick(&rows)), labels: truths.pick(&rows) })
     }
 
-    /// Whether a feature looks like part of an `exact` definition, or of any.
-    pub fn admits(&mut self, knowledge: &Knowledge, feature: &Feature, exact: bool) -> bool {
+    /// Whether a feature looks like part of a definition that fits all but this share of wrong labels. With no share, whether it varies at all.
+    pub fn admits(&mut self, knowledge: &Knowledge, feature: &Feature, wrong: Option<f64>) -> bool {
         let column = knowledge.columns(&mut self.frame).column(feature);
-        if exact { tells(&column, &self.labels) } else { (1..column.len()).contains(&column.count()) }
+        wrong.map_or((1..column.len()).contains(&column.count()), |wrong| tells(&column, &self.labels, wrong))
     }
 }
 
-/// Whether a column is the same on all examples of one label but not of the other, or else says much about them.
-fn tells(column: &Bits, labels: &Bits) -> bool {
+/// Whether a column is the same on the examples of one label, wrong ones aside, but not of the other, or else says much about them.
+fn tells(column: &Bits, labels: &Bits, wrong: f64) -> bool {
     let (positives, hits) = (labels.count() as u32, column.count_and(labels) as u32);
     let (negatives, alarms) = (labels.len() as u32 - positives, column.count() as u32 - hits);
     let (misses, rejections) = (positives - hits, negatives - alarms);
-    let sorts = |ours: u32, others: u32| ours == 0 && others >= 2;
+    let sorts = |ours: u32, others: u32| {
+        let stray = f64::from(others) * wrong / (1.0 - wrong);
+        f64::from(ours) <= stray + 1.5 * stray.sqrt() && others >= ours + 2
+    };
     let bits = |a, b| Entropy::default().of(a, b);
     sorts(misses, rejections)
         || sorts(rejections, misses)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit, World};
 use scale_select::Search;
 
-use super::fold::fold;
+use super::fold::{dissolve, fold};
 use super::knowledge::Knowledge;
 use super::naming::name_inventions;
 use super::noise::{Noise, is_scattered};
@@ -47,6 +47,7 @@ pub fn conclude(run: Run, stopped: bool) -> Outcome {
         work.evaluations += target.work.evaluations;
     }
     blame_weak_inputs(&mut knowledge, &targets);
+    dissolve(&mut knowledge.network);
     fold(&mut knowledge.network, targets.iter().map(|target| target.id));
     let network = &knowledge.network;
     let taught = network.ids().filter(|&id| !network[id].invented).sorted_by_key(|&id| &network[id].name);

@@ -1,7 +1,7 @@
 //! Says a test by the name of the concept that was taught for it.
 
 use rustc_hash::FxHashMap;
-use scale_core::{ConceptId, Definition, Feature, Network, Property, Status, Var};
+use scale_core::{ConceptId, Definition, Feature, Network, Property, Status, Unit, Var};
 
 /// Replaces each test that is, word for word, the whole definition of an exact concept by that concept. Concepts
 /// learned in the same round could not yet see each other, so this is what builds `both_white` on `white`.
@@ -48,4 +48,25 @@ fn canonical(feature: &Feature) -> (Feature, Vec<u8>) {
     });
     let renumber = |var| order.iter().position(|&at| Var::Arg(at) == var).map_or(var, |at| Var::Arg(at as u8));
     (feature.rename(&renumber), order)
+}
+
+/// Where a taught concept says no more than an invented one, gives it the invention's definition and its users.
+pub fn dissolve(network: &mut Network) {
+    let mut heirs = FxHashMap::<ConceptId, ConceptId>::default();
+    for id in network.ids().filter(|&id| !network[id].invented) {
+        if let Definition::Unit(unit) = &network[id].definition
+            && let [used] = network[id].definition.uses()[..]
+            && network[used].invented
+            && network[used].arity() == network[id].arity()
+            && *unit == Unit::all([(Feature::concept(used, 0..network[id].arity() as u8), true)])
+        {
+            heirs.entry(used).or_insert(id);
+        }
+    }
+    for (&invented, &heir) in &heirs {
+        network[heir].definition = network[invented].definition.clone();
+    }
+    for id in network.ids().filter(|_| !heirs.is_empty()) {
+        network[id].definition.renumber(&|used| heirs.get(&used).copied().unwrap_or(used));
+    }
 }

@@ -72,7 +72,7 @@ impl Target<'_> {
         let short = self.explained && self.draft.length.literals <= 4;
         let settled = self.stage != Stage::Waiting && short && self.examples.len() >= AMPLE;
         let own = self.draft.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
-        let deepest = if settled { own + u32::from(effort > Effort::Direct) } else { u32::MAX };
+        let deepest = if settled { own + 1 } else { u32::MAX };
         if !self.exact_only && effort > Effort::Quantified {
             proposals
                 .splice(..0, self.deferred.extract_if(.., |deferred| deferred.0 == level).map(|deferred| deferred.1));

@@ -132,6 +132,11 @@ impl<'d> Run<'d> {
         self.targets.len() > FEW && target.prices.is_discounted()
     }
 
+    /// Whether the errors of a target are no more than the wrong labels that many concepts share.
+    pub fn is_drowned(&self, at: usize) -> bool {
+        self.targets.len() > FEW && self.noise.drowns(&self.targets[at])
+    }
+
     fn is_crowded(&self) -> bool {
         self.knowledge.catalogue.is_some()
     }

@@ -59,9 +59,9 @@ impl Run<'_> {
         network.beneath(exact).unwrap_or_default().into_iter().for_each(|id| waiting[id.index()] = None);
         for id in network.bottom_up().unwrap_or_default().into_iter().take_while(|_| !expired()) {
             let Some(at) = waiting[id.index()] else { continue };
-            let target: &mut Target = &mut self.targets[at];
+            let explained = self.noise.explains(&self.targets[at]);
             let may_change = |used: ConceptId| waiting.get(used.index()).is_some_and(Option::is_some);
-            if target.score(&self.knowledge, self.noise.explains(target), &may_change, expired) {
+            if !self.is_drowned(at) && self.targets[at].score(&self.knowledge, explained, &may_change, expired) {
                 self.commit(vec![at]);
             }
             waiting[id.index()] = None;

@@ -5,6 +5,7 @@
 //! examples that its inputs so far cannot tell apart, and a [`Screen`] names the concepts that do tell them apart.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scale_core::{Bits, Domain, Evaluate, Examples, Feature, Quantified, Tuples, Var};
 use scale_eval::{Frame, Sweep};
@@ -21,6 +22,9 @@ pub const ARITY: usize = 3;
 /// The most bits in all its columns.
 const MOST_BITS: usize = 1 << 32;
 
+/// The fewest tuples that are worth a thread.
+const SHORTEST_PART: usize = 1024;
+
 /// The features of one arity at one level.
 #[derive(Default)]
 struct Shelf {
@@ -31,7 +35,9 @@ struct Shelf {
 
 /// Every tuple of one arity, and the features evaluated on them.
 struct Section {
-    frame: Frame,
+    tuples: Tuples,
+    /// The tuples in parts, which are evaluated in parallel.
+    frames: Vec<Frame>,
     shelves: [Shelf; 2],
 }
 
@@ -85,7 +91,12 @@ impl Catalogue {
             (tuples.iter().map(Tuples::len).sum::<usize>() <= most_tuples).then_some(())?;
         }
 
-        let section = |tuples| Section { frame: Frame::new(tuples), shelves: Default::default() };
+        let section = |tuples: Tuples| {
+            let rows = (0..tuples.len() as u32).collect_vec();
+            let part = rows.len().div_ceil(rayon::current_num_threads()).next_multiple_of(64).max(SHORTEST_PART);
+            let frames = rows.chunks(part).map(|rows| Frame::new(tuples.pick(rows))).collect();
+            Section { tuples, frames, shelves: Default::default() }
+        };
         Some((Catalogue { sections: tuples.into_iter().map(section).collect(), read: [0; 2] }, all_views))
     }
 
@@ -100,15 +111,16 @@ impl Catalogue {
             (0..=(level as usize).min(1)).filter(|&level| self.read[level] < knowledge.offers.len()).collect_vec()
         {
             let first = std::mem::replace(&mut self.read[level], knowledge.offers.len());
-            for section in self.sections.iter_mut().filter(|section| !section.frame.is_empty()) {
-                section.stock(knowledge, first, level);
-            }
+            self.sections
+                .par_iter_mut()
+                .filter(|section| !section.frames.is_empty())
+                .for_each(|section| section.stock(knowledge, first, level));
         }
     }
 
     /// Drops the cached columns of concepts that have changed. Their entries lapse with their offers.
     pub fn forget(&mut self, stale: &dyn Fn(scale_core::ConceptId) -> bool) {
-        self.sections.iter_mut().for_each(|section| section.frame.forget(stale));
+        self.sections.iter_mut().flat_map(|section| &mut section.frames).for_each(|frame| frame.forget(stale));
     }
 
     /// At most `count` new candidates that best tell apart the true and the false example of each pair, among those
@@ -165,9 +177,9 @@ pub struct Asker<'a> {
 
 impl Section {
     fn stock(&mut self, knowledge: &Knowledge, first: usize, level: usize) {
-        let tuples = self.frame.tuples().clone();
-        let blocks = Sweep::size(knowledge.world, &tuples);
-        let affordable = |quantified: &Quantified| knowledge.affordable(quantified, &tuples, blocks, SWEPT_WORDS[0]);
+        let tuples = &self.tuples;
+        let blocks = Sweep::size(knowledge.world, tuples);
+        let affordable = |quantified: &Quantified| knowledge.affordable(quantified, tuples, blocks, SWEPT_WORDS[0]);
         let (shelf, args) = (&mut self.shelves[level], vec![Domain::Anything; tuples.arity()]);
         let shelved = shelf.entries.len();
         for (at, offer) in knowledge.offers.iter().enumerate().skip(first) {
@@ -180,9 +192,21 @@ impl Section {
                 }
             }
         }
-        let mut columns = knowledge.columns(&mut self.frame);
-        shelf.screen.extend(shelf.entries[shelved..].iter().map(|entry| columns.column(&entry.0)));
-        self.frame.release();
+        let entries = &shelf.entries[shelved..];
+        let evaluated = |frame: &mut Frame| {
+            let mut columns = knowledge.columns(frame);
+            let found = entries.iter().map(|entry| columns.column(&entry.0)).collect_vec();
+            frame.release();
+            found
+        };
+        let parts: Vec<_> = self.frames.par_iter_mut().map(evaluated).collect();
+        let joined = |at: usize| match parts.as_slice() {
+            [whole] => whole[at].clone(),
+            _ => {
+                Bits::from_words(parts.iter().flat_map(|part| part[at].words()).copied().collect(), tuples.len()).into()
+            }
+        };
+        shelf.screen.extend((0..entries.len()).map(joined));
     }
 }
 

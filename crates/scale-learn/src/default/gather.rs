@@ -81,6 +81,14 @@ impl Target<'_> {
             self.triage = Triage::new(self.examples);
         }
         let wrong = matches!(effort, Effort::Direct | Effort::Quantified).then_some(self.wrong_share);
+        // Threads that met the proposals in one order would queue for the same shared tables.
+        let backwards = rayon::current_thread_index().is_some_and(|thread| thread % 2 == 1);
+        let turn = |proposals: &mut Vec<Proposal>| {
+            if backwards {
+                proposals.reverse()
+            }
+        };
+        turn(proposals);
         let idle = proposals.extract_if(.., |proposal| {
             let Proposal::Feature(feature, _) = proposal else { return false };
             let nesting = knowledge.nesting(feature);
@@ -92,7 +100,10 @@ impl Target<'_> {
                         !triage.admits(knowledge, feature, wrong)
                     })
         });
-        self.deferred.extend(idle.map(|proposal| (level, proposal)));
+        let mut idle = idle.collect();
+        turn(&mut idle);
+        turn(proposals);
+        self.deferred.extend(idle.into_iter().map(|proposal| (level, proposal)));
     }
 
     /// Takes from the catalogue what says most about the labels, then what says most beside the best inputs so far.

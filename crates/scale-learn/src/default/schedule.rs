@@ -58,8 +58,12 @@ impl<'d> Run<'d> {
         let started = Instant::now();
         let mut knowledge = Knowledge::new(&data.world, recipe.from.clone().unwrap_or_default());
         let (lessons, taught) = Lessons::sort(&mut knowledge, data);
-        let vocabularies: Vec<_> =
-            taught.par_iter().map(|(_, examples)| Vocabulary::new(&data.world, &examples.tuples)).collect();
+        let concepts: Vec<_> = taught.iter().map(|(_, examples)| *examples).collect();
+        let known = knowledge.network.concepts.len() + taught.iter().filter(|(id, _)| id.is_none()).count();
+        let (catalogue, vocabularies): (_, Vec<_>) = rayon::join(
+            || Catalogue::new(&concepts, known),
+            || concepts.par_iter().map(|examples| Vocabulary::new(&data.world, &examples.tuples)).collect(),
+        );
         let mut target = |((id, examples), vocabulary): ((Option<ConceptId>, &'d scale_core::Examples), Vocabulary)| {
             let concept = Concept::new(examples.name.clone(), vocabulary.domains.clone(), Unit::constant(false));
             let mut target = Target::new(id.unwrap_or_else(|| knowledge.add(concept)), examples, vocabulary);
@@ -70,8 +74,8 @@ impl<'d> Run<'d> {
             target
         };
         let mut targets: Vec<Target> = taught.into_iter().zip(vocabularies).map(&mut target).collect();
-        let concepts: Vec<_> = targets.iter().map(|target| target.examples).collect();
-        if let Some((catalogue, views)) = Catalogue::new(&concepts, knowledge.network.concepts.len()) {
+
+        if let Some((catalogue, views)) = catalogue {
             targets.iter_mut().zip(views).for_each(|(target, views)| target.views = views);
             knowledge.catalogue = Some(catalogue);
         }

@@ -11,7 +11,7 @@ use super::catalogue::View;
 use super::define::{Best, improve, improve_exactly};
 use super::draft::{Draft, Inventions};
 use super::invent;
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Offer};
 use super::noise::Noise;
 use super::relational::Scope;
 use super::triage::Triage;
@@ -20,6 +20,9 @@ use crate::Work;
 /// A choice's labels are no longer learned one by one after this many have come out poorly: without invention, and
 /// with it. A scorecard weighs them all at once.
 const POOR_LABELS: [usize; 2] = [8, 3];
+
+/// Among more new offers than this, one is sure to be of use to a target.
+const FEW_OFFERS: usize = 64;
 
 /// How hard to look for a definition. Each effort includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -179,7 +182,13 @@ impl<'d> Target<'d> {
 
     /// Whether a search at this effort would see anything new.
     pub fn is_due(&self, knowledge: &Knowledge, effort: Effort) -> bool {
-        self.searched[effort as usize] != Some(knowledge.offers.len())
+        let above = std::cell::LazyCell::new(|| knowledge.above([self.id]));
+        let is_new = |offer: &Offer| {
+            !above.contains(&offer.concept) && knowledge.inventors.get(&offer.concept) != Some(&self.id)
+        };
+        self.searched[effort as usize].is_none_or(|read| {
+            knowledge.offers.len() > read + FEW_OFFERS || knowledge.offers[read..].iter().any(is_new)
+        })
     }
 
     /// Looks for a cheaper draft.

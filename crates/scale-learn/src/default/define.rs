@@ -142,9 +142,9 @@ fn needed<'a>(search: &Search, inputs: &[&'a Candidate]) -> (Vec<&'a Candidate>,
     let (entropy, mut table) = (Entropy::default(), patterns(&columns(inputs), search.labels));
     let bits = |table: &[Pattern]| table.iter().map(|p| entropy.of(p.positives, p.negatives)).sum::<f64>();
     let mut mask = (1u32 << inputs.len()) - 1;
-    for at in 0..inputs.len() {
+    for (at, input) in inputs.iter().enumerate() {
         let merged = merge(&table, mask & !(1 << at));
-        if bits(&merged) - bits(&table) < 0.25 * search.prices.of(inputs[at].length) {
+        if bits(&merged) - bits(&table) < 0.25 * search.prices.of(input.length) {
             (table, mask) = (merged, mask & !(1 << at));
         }
     }

@@ -64,7 +64,9 @@ impl Noise {
     /// Whether a draft's own errors are so few beside the wrong labels that no invention could be told from chance.
     pub fn drowns(self, target: &Target) -> bool {
         let stray = self.tolerated(target.examples.len() as f64, 3.0) + (target.baseline() / 12) as f64;
-        self.rate > 0.0 && target.draft.errors as f64 <= stray.min(2.0 * self.expected(target) as f64)
+        self.rate > 0.0
+            && !target.draft.is_patchy()
+            && target.draft.errors as f64 <= stray.min(2.0 * self.expected(target) as f64)
     }
 
     /// Whether wrong labels alone would explain a target's errors.

@@ -115,8 +115,11 @@ impl<'d> Run<'d> {
             || inventive().any(|effort| self.settle(effort, false))
             || self.approximate()
             || self.polish()
-            || inventive()
-                .any(|effort| self.revise(effort, |run, target| !run.noise.explains(target) && could_pay(target)))
+            || inventive().any(|effort| {
+                self.revise(effort, |run, target| {
+                    !run.noise.explains(target) && could_pay(target) || !run.is_crowded() && target.draft.is_patchy()
+                })
+            })
     }
 
     /// Whether a target has so few examples, beside so many concepts, that a harder search would find only coincidences.

@@ -120,7 +120,8 @@ impl Job {
             Ok(done) if done.status.signal() == Some(nix::libc::SIGXCPU) => Err(Failure::Stopped(self.limit)),
             Ok(done) => {
                 let said = String::from_utf8_lossy(&done.stderr);
-                Err(Failure::Failed(said.trim().lines().last().map_or(done.status.to_string(), String::from)))
+                let cause = said.lines().find(|line| line.starts_with("error")).or(said.trim().lines().last());
+                Err(Failure::Failed(cause.map_or(done.status.to_string(), String::from)))
             }
             Err(cause) => Err(Failure::Failed(format!("{}: {cause}", self.command[0].display()))),
         };

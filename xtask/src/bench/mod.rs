@@ -112,8 +112,8 @@ fn add_targets(input: &Input, timings: &[Timing], targets: &mut Table) {
     if let Some(seconds) = wall(work::LEARN).filter(|_| input.ten_lines) {
         add("learn, with start-up", "under 20 ms", 1e3 * seconds, seconds < 0.02);
     }
-    if let Some(ratio) = find(work::PREDICT).map(Timing::ratio) {
-        add("predict", "at most 2 × parse", ratio, ratio <= 2.0);
+    for timing in [work::PREDICT, work::PREDICT_JSON].into_iter().filter_map(find) {
+        add(timing.work, "at most 2 × parse", timing.ratio(), timing.ratio() <= 2.0);
     }
     if let Some((one, two)) = wall(work::LEARN).zip(wall(work::TWO_THREADS)) {
         add("learn, two threads", "1.7 × as fast", one / two, one / two >= 1.7);

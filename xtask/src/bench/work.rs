@@ -19,6 +19,7 @@ use crate::usage::{Failure, Job, Usage};
 pub const LEARN: &str = "learn";
 pub const TWO_THREADS: &str = "learn, two threads";
 pub const PREDICT: &str = "predict";
+pub const PREDICT_JSON: &str = "predict --json";
 
 /// The examples that `ask` proposes.
 const ASKED: usize = 20;
@@ -64,7 +65,7 @@ impl Session<'_> {
     /// A command on one thread with the model and a file, and the reading that it starts with.
     fn command(&self, work: &str, path: &Path) -> (Job, Parse) {
         let format = self.input.format.map(|format| format!("--input-format={format}"));
-        let job = self.bench.program.job(1, self.bench.limit).arg(work).args([self.model, path]).args(format);
+        let job = self.bench.program.job(1, self.bench.limit).arg(work).args(format).args([self.model, path]);
         (job, self.reading(work, path))
     }
 
@@ -119,7 +120,7 @@ impl Session<'_> {
         let (job, reading) = self.command(PREDICT, &self.input.questions);
         let data = reading.read()?.data;
         self.add(PREDICT, (job.clone(), reading), || Ok(model.predict(&data)?))?;
-        self.add_variant("predict --json", &job.arg("--json"))?;
+        self.add_variant(PREDICT_JSON, &job.arg("--json"))?;
         let (job, reading) = self.command("test", &self.input.test);
         let data = reading.read()?.data;
         self.add("test", (job, reading), || Ok(model.test(&data)?)).map(drop)

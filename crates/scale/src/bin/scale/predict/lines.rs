@@ -3,10 +3,12 @@
 //! Spelling a line costs more than answering it, and lines repeat their pieces: the concept, the scene, the names and
 //! the answer with its probability. So each piece is spelled once, and a line is a few copies.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use scale::{Label, Model, Prediction, Value};
+use scale::{Model, Prediction, Value};
+use scale_core::{Name, Number};
 use scale_io::Dataset;
 use scale_report::{name_text, safe, value_json, value_text};
 
@@ -18,9 +20,6 @@ const LINES: usize = 1024;
 
 /// The most threads that write.
 const WRITERS: usize = 8;
-
-/// The most endings kept for one concept.
-const ENDINGS: usize = 16;
 
 /// Writes a line for each prediction.
 pub fn write(
@@ -64,16 +63,27 @@ impl Style<'_> {
         if self.json { format!("\"concept\":{},", value_json(&name.into())) } else { format!("{}(", name_text(name)) }
     }
 
-    fn scene(self, name: &str) -> String {
-        match self.json {
-            true => format!("\"scene\":{},\"args\":[", value_json(&name.into())),
-            false if self.dataset.data.world.scene_count() > 1 => format!(") in {}", name_text(name)),
-            false => ")".into(),
+    fn scene(self, name: &Name, text: &mut String) {
+        if self.json {
+            *text += "\"scene\":";
+            self.name(&name.clone().into(), text);
+            *text += ",\"args\":[";
+        } else if self.dataset.data.world.scene_count() > 1 {
+            text.extend([") in ", &name_text(name)]);
+        } else {
+            text.push(')');
         }
     }
 
-    fn name(self, name: &Value) -> String {
-        if self.json { value_json(name) } else { value_text(name) }
+    /// In a table every row has another name, so the usual kinds are written without an allocation.
+    fn name(self, name: &Value, text: &mut String) {
+        let is_plain = |word: &str| word.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte));
+        match name {
+            Value::Number(Number::Whole(number)) => _ = write!(text, "{number}"),
+            Value::Text(word) if self.json && is_plain(word) => text.extend(["\"", word, "\""]),
+            _ if self.json => *text += &value_json(name),
+            _ => *text += &value_text(name),
+        }
     }
 
     fn ending(self, &Prediction { examples, label, probability, .. }: &Prediction) -> String {
@@ -97,11 +107,11 @@ impl Pieces {
     }
 
     #[inline]
-    fn get(&mut self, at: usize, spell: impl FnOnce() -> String) -> &str {
+    fn get(&mut self, at: usize, spell: impl FnOnce(&mut String)) -> &str {
         let [start, end] = &mut self.spans[at];
         if *end == 0 {
             *start = self.text.len();
-            self.text += &spell();
+            spell(&mut self.text);
             *end = self.text.len();
         }
         &self.text[*start..*end]
@@ -114,8 +124,8 @@ struct Writer<'a> {
     concepts: Pieces,
     scenes: Pieces,
     names: Pieces,
-    /// For each concept, some labels and probabilities, with how a line ends for them.
-    endings: Vec<Vec<(&'a Label, f64, String)>>,
+    /// For each concept, how a line ends, sorted by the address of the label and the bits of the probability.
+    endings: Vec<Vec<((usize, u64), String)>>,
     text: String,
 }
 
@@ -147,28 +157,25 @@ impl<'a> Writer<'a> {
         let (style, Dataset { data, ids, .. }) = (*style, style.dataset);
         let concept = data.concepts.element_offset(examples).expect("the predictions are of this data");
         style.start(if ids.is_empty() { None } else { ids.get(&examples.positions[row]).map(|id| id.get()) }, text);
-        self.text += self.concepts.get(concept, || style.concept(&examples.name));
-        let scene = self.scenes.get(scene as usize, || style.scene(data.world.scene_name(scene)));
+        self.text += self.concepts.get(concept, |text| *text += &style.concept(&examples.name));
+        let scene = self.scenes.get(scene as usize, |text| style.scene(data.world.scene_name(scene), text));
         if style.json {
             self.text += scene;
         }
         for (at, &object) in args.iter().enumerate() {
             self.text.extend((at > 0).then_some(','));
             let code = data.world.names().code(object) as usize;
-            self.text += self.names.get(code, || style.name(&data.world.name(object)));
+            self.text += self.names.get(code, |text| style.name(&data.world.name(object), text));
         }
         if !style.json {
             self.text += scene;
         }
-        let endings = &mut self.endings[concept];
-        match endings.iter().find(|known| known.1 == probability && std::ptr::eq(known.0, label)) {
-            Some((.., ending)) => self.text += ending,
-            None => {
-                let ending = style.ending(prediction);
-                self.text += &ending;
-                endings.extend((endings.len() < ENDINGS).then_some((label, probability, ending)));
-            }
-        }
+        let (endings, key) = (&mut self.endings[concept], (std::ptr::from_ref(label).addr(), probability.to_bits()));
+        let at = endings.binary_search_by_key(&key, |known| known.0).unwrap_or_else(|at| {
+            endings.insert(at, (key, style.ending(prediction)));
+            at
+        });
+        self.text += &endings[at].1;
     }
 }
 

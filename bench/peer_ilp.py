@@ -11,8 +11,9 @@ argument. Without --sequence, pass 2 adds those constants. With it, later passes
 concepts, even passes the quantified ones too, for as long as the background grows. Aleph searches
 best first on odd passes and breadth first on even ones.
 
-Time is CPU seconds, the peer's included, for everything except the final scoring. A concept's size is the literals
-in the bodies of its rules. Its hypotheses are the clauses of Aleph's finished searches, or Popper's programs.
+Time is CPU seconds, the peer's included, from when the facts are compiled until the final scoring. A concept's
+size is the literals in the bodies of its rules. Its hypotheses are the clauses of Aleph's finished searches, or
+Popper's programs.
 """
 
 import argparse
@@ -242,12 +243,16 @@ def popper(world: World, task: Task, options: argparse.Namespace) -> tuple[list[
     (folder / "bias.pl").write_text("\n".join(bias) + "\n")
     if world.relations:  # Popper also calls the background with unbound arguments
         bound = task.program.replace(":- A0 ", ":- scene(A0,_,_), scene(A1,_,_), A0 ")
-        (folder / "bk.pl").write_text(f":- load_files('{world.facts.with_suffix('.qlf')}',[]).\n{bound}")
+        (folder / "bk.pl").write_text(f":- load_files('{world.facts}',[]).\n{bound}")
     else:
         (folder / "bk.pl").write_text(datalog(world, task))
     (folder / "exs.pl").write_text("".join(sorted(f"{'pos' if label else 'neg'}({a}).\n" for a, label in task.atoms)))
     command = [options.python, str(options.popper), str(folder), "--timeout", str(options.limit), "-v"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=options.limit + GRACE)
+    # Popper links to the SWI-Prolog that it finds on the PATH, and its environment may have one of its own.
+    path = os.pathsep.join(filter(None, [os.path.dirname(options.python), os.environ.get("PATH")]))
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=options.limit + GRACE, env=os.environ | {"PATH": path}
+    )
     if done.returncode:
         sys.exit(f"Popper failed:\n{done.stderr[-2000:]}")
     output = done.stdout + done.stderr
@@ -321,8 +326,8 @@ def main() -> None:
     if not (options.aleph or options.popper).is_file():
         p.error(f"{options.aleph or options.popper} is not a file")
     with tempfile.TemporaryDirectory() as scratch:
-        start = cpu()
         train = World(options.folder / "train.jsonl", Path(scratch), options.swipl)
+        start = cpu()
         concepts = list(train.examples)
         if options.concepts and options.concepts.isdigit():
             concepts = random.Random(0).sample(concepts, min(int(options.concepts), len(concepts)))

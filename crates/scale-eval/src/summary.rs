@@ -18,6 +18,8 @@ pub(crate) struct Summary {
     uniform: bool,
     /// Some quantifier lies beneath it.
     quantifies: bool,
+    /// Its layer.
+    depth: u32,
     /// The arguments that facts confine when it is false, and when it is true.
     confined: [u64; 2],
 }
@@ -31,6 +33,7 @@ impl Context<'_> {
                 Summary {
                     uniform: small && definition.features().all(|feature| self.is_uniform(feature)),
                     quantifies: !small || definition.features().any(|feature| self.quantifies(feature)),
+                    depth: 1 + definition.features().map(|feature| self.depth(feature)).max().unwrap_or(0),
                     confined: [false, true].map(|answer| match definition {
                         Definition::Unit(unit) => self.confined_by_unit(unit, answer),
                         _ => 0,
@@ -55,6 +58,13 @@ impl Context<'_> {
             };
         });
         uniform
+    }
+
+    /// The layer of the deepest concept that a feature reads, or zero.
+    pub fn depth(self, feature: &Feature) -> u32 {
+        let mut depth = 0;
+        feature.each_concept(&mut |id| depth = depth.max(self.summary(id).depth));
+        depth
     }
 
     pub fn quantifies(self, feature: &Feature) -> bool {

@@ -22,6 +22,8 @@ const PAIR_TABLE_WORDS: usize = 1 << 18;
 const UNIFORM_OBJECTS: usize = 128;
 /// A table is made for a frame this many times smaller, in the hope that others will share it.
 const SHARING: usize = 64;
+/// A concept this deep is tabled, or else each frame would evaluate the whole chain beneath it again.
+const DEEP: u32 = 48;
 /// The most rows of a concept's relation, for each object and fact of the world.
 const RELATION_GROWTH: usize = 32;
 
@@ -165,7 +167,32 @@ impl Context<'_> {
             .get_or_init(&feature, || Arc::new(self.computed(&mut Frame::new(self.all_objects()), &feature)))
     }
 
+    /// The column of a deep concept of one or two variables, unless the frame is too small to be worth a table.
+    fn listed_if_deep(self, tuples: &Tuples, feature: &Feature) -> Option<Bits> {
+        let (room, args) = (tuples.len() * SHARING, feature.args());
+        if room < self.world.object_count() || self.depth(feature) < DEEP || self.unit_of(feature).is_none() {
+            return None;
+        }
+        let (first, last) = (tuples.places.get(args.trailing_zeros() as usize)?, &tuples.places[args.ilog2() as usize]);
+        let words = self.tables.pair_starts[self.world.scene_count()];
+        match args.count_ones() {
+            1 => Some(self.unary(feature).pick(first)),
+            2 if words <= room.min(PAIR_TABLE_WORDS) && !self.quantifies(feature) => {
+                let table = self.table(&compacted(feature), &self.table_rows(2, false), false);
+                Some(Bits::from_fn(tuples.len(), |row| {
+                    let (scene, objects) = (tuples.scenes[row] as usize, self.world.objects(tuples.scenes[row]));
+                    let [a, b] = [first, last].map(|place| (place[row] - objects.start) as usize);
+                    table.get(64 * (self.tables.pair_starts[scene] + a * objects.len().div_ceil(64)) + b)
+                }))
+            }
+            _ => None,
+        }
+    }
+
     pub fn listed_from_table(self, tuples: &Tuples, feature: &Feature) -> Option<Bits> {
+        if let Some(column) = self.listed_if_deep(tuples, feature) {
+            return Some(column);
+        }
         if tuples.len() * 4 < self.world.object_count() || !self.quantifies(feature) {
             return None;
         }
@@ -298,4 +325,41 @@ impl Context<'_> {
 fn relation_of(tuples: &Tuples) -> Relation {
     let cells = (0..tuples.len()).flat_map(|row| tuples.places.iter().map(move |place| place[row]));
     Relation::new(tuples.arity(), &cells.collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use scale_core::{Concept, DataBuilder, Network, Scene, Unit};
+
+    use super::*;
+    use crate::{Evaluator, TopDown};
+
+    #[test]
+    fn deep_concepts_answer_from_tables_as_they_do_one_by_one() {
+        let mut data = DataBuilder::new();
+        for (name, size) in [("small", 5), ("large", 70)] {
+            let mut scene = Scene::new(name);
+            (0..size).for_each(|n: i64| _ = scene.object(n).set("x", n * n % 7));
+            data.scene(scene);
+            (0..40).for_each(|n| data.example("pair", name, [n % size, (n * n + 68) % size], true));
+        }
+        let data = data.finish().unwrap();
+        let is = |place, x: i64| Feature::Is(Property::Attribute(Var::Arg(place), "x".into()), x.into());
+        for mapping in [[1, 0], [1, 1]] {
+            let (mut network, mut below) = (Network::default(), is(0, 1));
+            for at in 0..i64::from(DEEP) + 5 {
+                let unit = Unit::at_least(2, [(below, at % 3 > 0), (is(0, at % 5), true), (is(1, at % 4), false)]);
+                below = Feature::concept(
+                    network.push(Concept::new(format!("c{at}"), vec![Domain::Objects; 2], unit)),
+                    mapping,
+                );
+            }
+            let (evaluator, tuples) = (Evaluator::new(&data.world), &data.concepts[0].tuples);
+            for id in network.ids().skip(DEEP as usize) {
+                let mut slow = TopDown::new(&data.world, &network);
+                let expected = (0..tuples.len()).map(|row| slow.answer(id, tuples.scenes[row], &tuples.args(row)));
+                assert!(evaluator.answers(&network, id, tuples).iter().map(|given| given.answer).eq(expected));
+            }
+        }
+    }
 }

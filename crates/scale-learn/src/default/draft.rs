@@ -75,11 +75,13 @@ impl Draft {
         }
     }
 
-    /// Whether it is a long, uneven sum, a heap of invented parts or a list of names, as where a step is missing.
+    /// Whether it looks as if a step were missing: a list of names, or an uneven sum or heap of parts that still errs.
     pub fn is_patchy(&self) -> bool {
         let inputs = || self.sketches.iter().flat_map(|(_, sketch)| &sketch.inputs);
         let names = |feature: &&Feature| matches!(feature, Feature::Holds(atom) if atom.terms.iter().any(|term| term.var().is_none()));
-        self.length.literals > 4 && inputs().any(|(input, weight)| weight.abs() > 1 || input.length.literals > 1)
+        self.errors > 0
+            && self.length.literals > 4
+            && inputs().any(|(input, weight)| weight.abs() > 1 || input.length.literals > 1)
             || self.length.literals > 2 && self.features().filter(names).count() > 1
     }
 

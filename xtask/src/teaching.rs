@@ -50,6 +50,7 @@ pub fn teach(curriculum: &Curriculum, cases: &Data, seed: u64) -> Taught {
         let ((mut work, time), started) = (cost.get(), Instant::now());
         let outcome = DefaultRecipe { from: Some(known), ..DefaultRecipe::default() }.run(lesson);
         work += outcome.work;
+
         cost.set((work, time + started.elapsed()));
         outcome.network
     };

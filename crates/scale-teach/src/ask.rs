@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use scale_core::{Concept, ConceptId, Data, Definition, Name, Network, ObjectId, SceneId, Status};
 use scale_eval::Frame;
+use scale_select::Level;
 
 use crate::committee::Committee;
 use crate::probes::probes;
@@ -79,7 +80,7 @@ impl Asker {
                 .filter(|&row| taken.insert(tuple(&examples.tuples, row)) && examples.label(row).is_none());
             offered.extend(fresh.map(|row| tuple(&examples.tuples, row)));
         }
-        let (counts, rivals) = (counts(study, id), rivals(study, id, &mut random));
+        let (counts, rivals) = (counts(study, id), rivals(study, id, &[Level::Direct, Level::Quantified], &mut random));
         let needs_leads = concept.status != Status::Exact || counts[1] < ENOUGH_POSITIVES;
         let leads = rivals.iter().flatten().filter(|rival| rival.is_lead && needs_leads).map(|rival| &rival.unit);
         offered.extend(probes(study, id, &leads.unique().take(LEADS).collect_vec(), taken, wanted, &mut random));

@@ -29,8 +29,8 @@ pub(crate) struct Rival {
     pub is_lead: bool,
 }
 
-/// For each unit of a concept's definition, that unit followed by its rivals.
-pub(crate) fn rivals(study: &Study, id: ConceptId, random: &mut ChaCha8Rng) -> Vec<Vec<Rival>> {
+/// For each unit of a concept's definition, that unit followed by its rivals, whose new inputs are of these `levels`.
+pub(crate) fn rivals(study: &Study, id: ConceptId, levels: &[Level], random: &mut ChaCha8Rng) -> Vec<Vec<Rival>> {
     let definition = &study.network[id].definition;
     let Some(examples) = study.examples(id).filter(|_| !definition.units().is_empty()) else { return Vec::new() };
     let rows = rand::seq::index::sample(random, examples.len(), examples.len().min(MOST_EXAMPLES));
@@ -39,7 +39,7 @@ pub(crate) fn rivals(study: &Study, id: ConceptId, random: &mut ChaCha8Rng) -> V
     let mut columns = study.columns(&mut frame);
     let mut pool =
         Pool::new((0..examples.values.len().min(16) as u32).map(|value| examples.with_label(value)).collect());
-    proposals(study, id, &examples).into_iter().for_each(|proposal| pool.offer(&mut columns, proposal));
+    proposals(study, id, &examples, levels).into_iter().for_each(|proposal| pool.offer(&mut columns, proposal));
     let is_otherwise = |unit: &Unit| unit.inputs.is_empty() && definition.features().next().is_some();
     let contend = |(at, unit): (usize, &Unit)| {
         let label = if let Definition::Unit(_) = definition { Label::Truth(true) } else { definition.label(at as u32) };
@@ -52,7 +52,7 @@ pub(crate) fn rivals(study: &Study, id: ConceptId, random: &mut ChaCha8Rng) -> V
 }
 
 /// What a rival may read: attributes, facts, and the concepts that do not rest on this one.
-fn proposals(study: &Study, id: ConceptId, examples: &Examples) -> Vec<Proposal> {
+fn proposals(study: &Study, id: ConceptId, examples: &Examples, levels: &[Level]) -> Vec<Proposal> {
     let (world, tuples, above) = (study.world, &examples.tuples, study.above(id));
     let vocabulary = Vocabulary::new(world, tuples);
     let small_scenes = Sweep::size(world, tuples) <= 2 * tuples.len();
@@ -76,7 +76,7 @@ fn proposals(study: &Study, id: ConceptId, examples: &Examples) -> Vec<Proposal>
     let nearest = study.network.ids().filter(usable).k_smallest_by_key(MOST_INPUTS, |other| other.0.abs_diff(id.0));
     let signatures = nearest.map(signature).collect_vec();
     let mut proposals = Vec::new();
-    for level in [Level::Direct, Level::Quantified] {
+    for &level in levels {
         proposals.extend(vocabulary.proposals(level));
         proposals.extend(study.facts.iter().flat_map(|fact| fact.proposals(world, tuples, level)));
         proposals.extend(signatures.iter().flat_map(|it| it.proposals(&vocabulary.domains, level, &affordable)));

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use scale_core::{ConceptId, Data, Definition, Examples, Label, Learner, Name, Network, Oracle, Origin, World};
 use scale_eval::Frame;
+use scale_select::Level;
 
 use crate::committee::Committee;
 use crate::probes::probes;
@@ -42,7 +43,7 @@ pub struct Teacher {
 
 impl Default for Teacher {
     fn default() -> Teacher {
-        Teacher { seed: 0, most_examples: 200, probes: 100, lesson: 8 }
+        Teacher { seed: 0, most_examples: 200, probes: 100, lesson: 10 }
     }
 }
 
@@ -208,7 +209,7 @@ impl Subject {
         shortlist.sort_by_cached_key(|&case| self.likeness(study.world, &self.cases[case].0));
         let mut frame = Frame::new(table(self.arity, shortlist.iter().map(|&case| &self.cases[case].0)));
         let is_unit = matches!(study.network[id].definition, Definition::Unit(_));
-        let rivals = is_unit.then(|| rivals(study, id, &mut study.random(id)).pop()).flatten();
+        let rivals = is_unit.then(|| rivals(study, id, &[Level::Direct], &mut study.random(id)).pop()).flatten();
         let mut committee = Committee::new(study, &rivals.unwrap_or_default(), &mut frame);
         let truth = |row: usize| self.cases[shortlist[row]].1 == Label::Truth(true);
         let mut rows = (0..shortlist.len()).collect_vec();

@@ -1,8 +1,9 @@
 //! Compares recipes on any domain by the thesis's five measures.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
+use itertools::Itertools;
 use scale_core::{Name, Network};
 
 use crate::Options;
@@ -61,13 +62,12 @@ impl Comparison {
             let count = all.len() - if seed == 0 { 0 } else { sweeps.len() };
             let run = |at: usize| {
                 eprintln!("Seed {seed}: {}", all[at].name);
-                let endless = (settings.endless || !all[at].is_online()).then_some(source);
+                let endless = (settings.endless || all[at].is_taught()).then_some(source);
                 anyhow::Ok((at, all[at].run(Trial { sets, seed, curve: at < recipes.len(), endless })?))
             };
-            // An online recipe takes one thread, so those run side by side.
-            let (online, batch): (Vec<usize>, Vec<usize>) = (0..count).partition(|&at| all[at].is_online());
-            let mut runs = batch.into_iter().map(run).collect::<Result<Vec<_>, _>>()?;
-            runs.extend(online.into_par_iter().with_max_len(1).map(run).collect::<Result<Vec<_>, _>>()?);
+            // The teacher takes longest, so it starts first.
+            let order = (0..count).sorted_by_key(|&at| !all[at].is_taught()).collect_vec();
+            let runs = side_by_side(&order, run)?;
             runs.into_iter().for_each(|(at, run)| entries[at].runs.push(run));
         }
         let depths = source.depths().unwrap_or_else(|| depths(&entries[0].runs[0].outcome.network));
@@ -90,6 +90,23 @@ impl Comparison {
         report.file("concepts.jsonl", concepts::lines(self)?)?;
         plots::show(self, report)
     }
+}
+
+/// Does each job on one thread, so that their times compare, and as many at once as there are cores.
+pub fn side_by_side<T: Send>(
+    jobs: &[usize],
+    work: impl Fn(usize) -> anyhow::Result<T> + Sync,
+) -> anyhow::Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let worker = || -> anyhow::Result<Vec<T>> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+        let own = std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)));
+        own.map(|&job| pool.install(|| work(job))).collect()
+    };
+    std::thread::scope(|scope| {
+        let workers = (0..rayon::current_num_threads().min(jobs.len())).map(|_| scope.spawn(worker)).collect_vec();
+        workers.into_iter().map(|worker| worker.join().expect("a run does not panic")).flatten_ok().collect()
+    })
 }
 
 fn depths(network: &Network) -> BTreeMap<Name, u32> {

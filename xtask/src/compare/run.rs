@@ -74,9 +74,9 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 }
 
 impl Contender {
-    /// Whether it learns one example at a time, on one thread.
-    pub fn is_online(&self) -> bool {
-        matches!(self.method, Method::Online(_))
+    /// Whether a teacher picks its examples.
+    pub fn is_taught(&self) -> bool {
+        matches!(self.method, Method::Taught | Method::TaughtAtOnce)
     }
 
     /// Learns and is scored.
@@ -109,7 +109,9 @@ impl Trial<'_> {
         let (all, mut curve, mut time) = (train.example_count() as u64, Vec::new(), Duration::ZERO);
         let mut places: Vec<u64> = (0..all).collect();
         places.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
-        for count in self.checkpoints().take_while(|&count| 2 * count <= all) {
+        // The shortest prefix takes longest to learn, so it is left to the runs that are about counting examples.
+        for count in self.checkpoints().skip(usize::from(self.endless.is_none())).take_while(|&count| 2 * count <= all)
+        {
             let mut places = places.iter();
             let prefix = train.filter(|_, _| places.next().is_some_and(|&place| place < count));
             curve.push(self.point(count, &recipe.run(&prefix))?);

@@ -27,6 +27,17 @@ fn bad_data_leaves_the_old_model_as_it_was() {
 }
 
 #[test]
+fn a_stray_name_in_a_fact_and_a_file_of_another_format_are_pointed_out() {
+    let desk = Desk::new();
+    let scene = r#"{"scene":"s","objects":{"a":{},"b":{}},"facts":{"on":[["a","b"],["b","a"],["a","a"],["b","B "]]}}"#;
+    desk.write("a.jsonl", [scene, r#"{"concept":"c","args":["a"],"label":true}"#].join("\n"));
+    let notes = String::from_utf8(desk.run("learn a.jsonl -o model").stderr).unwrap();
+    assert!(notes.contains(r#"argument 2 of "on" is no object in 1 of 4 facts, such as "B ""#), "{notes}");
+    desk.write("train.txt", "The DT B-NP\n");
+    assert!(desk.fails(1, "learn train.txt -o model").contains("--input-format"));
+}
+
+#[test]
 fn the_output_never_replaces_data() {
     let desk = Desk::with_model();
     let data = desk.read("train.jsonl");

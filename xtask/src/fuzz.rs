@@ -13,12 +13,16 @@ use std::time::{Duration, Instant};
 use std::{fs, process, thread};
 
 use clap::builder::PossibleValuesParser;
+use nix::sys::resource::{UsageWho, getrusage};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use self::mutate::mutate;
 use self::targets::{Case, TARGETS, Target};
+
+/// The MiB that the allocator may have reserved and not used.
+const RESERVED: u64 = 1024;
 
 /// The most cases that are kept to be mutated further.
 const CORPUS: usize = 500;
@@ -45,16 +49,18 @@ pub struct Args {
 
 /// Fuzzes each target in turn.
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    #[cfg(unix)]
-    rlimit::Resource::DATA.set(args.memory << 20, args.memory << 20)?;
+    // The allocator reserves address space long before it uses it, so this only stops a case that runs away.
+    let room = (args.memory + RESERVED) << 20;
+    rlimit::Resource::DATA.set(room, room)?;
     // The cases are too small to gain from threads.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     for target in TARGETS.iter().filter(|t| args.targets.is_empty() || args.targets.iter().any(|name| name == t.name)) {
         let folder = crate::options::workspace().join("target/fuzz").join(target.name);
         fs::create_dir_all(&folder)?;
         println!("{}: a failing case stays in {}", target.name, folder.display());
-        let (tried, accepted) = fuzz(target, &folder, args)?;
-        println!("{}: {tried} cases, {accepted} accepted, no failure", target.name);
+        let (counts, seconds) = crate::usage::cpu_time(|| fuzz(target, &folder, args));
+        let (tried, accepted) = counts?;
+        println!("{}: {tried} cases in {seconds:.0} CPU seconds, {accepted} accepted, no failure", target.name);
         fs::remove_dir_all(&folder)?;
     }
     Ok(())
@@ -69,7 +75,11 @@ fn fuzz(target: &Target, folder: &Path, args: &Args) -> anyhow::Result<(u64, u64
         for (name, bytes) in case {
             overwrite(&folder.join(name), &(target.seal)(bytes))?;
         }
-        Ok((target.run)(folder).is_ok())
+        let accepted = (target.run)(folder).is_ok();
+        let used =
+            getrusage(UsageWho::RUSAGE_SELF)?.max_rss() as u64 >> if cfg!(target_os = "macos") { 20 } else { 10 };
+        anyhow::ensure!(used <= args.memory, "a case took {used} MiB");
+        Ok(accepted)
     };
     for seed in &corpus {
         anyhow::ensure!(attempt(seed)?, "a seed is refused: {:?}", (target.run)(folder));

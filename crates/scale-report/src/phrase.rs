@@ -64,7 +64,7 @@ impl Phrase {
         Phrase::test(holds, fails)
     }
 
-    fn equation(left: &str, right: &str) -> Phrase {
+    pub fn equation(left: &str, right: &str) -> Phrase {
         Phrase::test(format!("{left} = {right}"), format!("{left} ≠ {right}"))
     }
 

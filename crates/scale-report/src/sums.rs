@@ -12,6 +12,9 @@ impl Scope<'_> {
             ([(1, quantity @ (Quantity::Count(_) | Quantity::Mappings { .. }))], Number::Whole(bound)) => {
                 self.counted(quantity, comparison, bound)
             }
+            ([(1, Quantity::Distance(a, b))], Number::Whole(0)) if comparison != Comparison::AtLeast => {
+                Some(Phrase::equation(&self.property(a), &self.property(b)))
+            }
             (_, Number::Whole(bound)) => self.truths(sum, comparison, bound.into()),
             _ => None,
         };

@@ -73,7 +73,7 @@ fn read(path: &Path, purpose: Purpose) -> anyhow::Result<Data> {
 }
 
 fn compare(corpus: &Corpus, args: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
-    let columns = ["learner", "tag accuracy", "chunk F1", "relation F1", "seconds", "model kB"];
+    let columns = ["learner", "tag accuracy", "chunk F1", "relation F1", "CPU seconds", "model kB"];
     let mut table = Table::new(&corpus.name, columns);
     let joint =
         Trial::all(options, |seed| DefaultRecipe { seed, ..DefaultRecipe::default() }.run(&corpus.train).network);
@@ -106,13 +106,14 @@ fn compare(corpus: &Corpus, args: &Args, options: &Options, report: &mut Report)
 struct Trial {
     network: Network,
     took: Duration,
+    cpu: f64,
 }
 
 impl Trial {
     fn all(options: &Options, learn: impl Fn(u64) -> Network) -> Vec<Trial> {
         let trial = |seed| {
-            let started = Instant::now();
-            Trial { network: learn(seed), took: started.elapsed() }
+            let (started, (network, cpu)) = (Instant::now(), crate::usage::cpu_time(|| learn(seed)));
+            Trial { network, took: started.elapsed(), cpu }
         };
         options.seeds().map(trial).collect()
     }
@@ -132,7 +133,7 @@ fn cells(learner: &str, trials: &[Trial], test: &Data, tags_given: bool) -> anyh
         Some(_) => Cell::percent_spread(tasks.iter().filter_map(|all| Some(all[task]?.f1()))),
         None => "".into(),
     };
-    let seconds = Cell::spread(trials.iter().map(|trial| trial.took.as_secs_f64()));
+    let seconds = Cell::spread(trials.iter().map(|trial| trial.cpu));
     let size = Cell::spread(trials.iter().map(Trial::kilobytes).collect::<anyhow::Result<Vec<_>>>()?);
     Ok(row![learner, f1(0), f1(1), f1(2), seconds, size].into_iter().collect())
 }

@@ -43,7 +43,7 @@ fn read(request: &Request, dialect: Dialect) -> Result<Dataset, Error> {
     let mut files = Vec::new();
     for path in &request.paths {
         let (text, source) = (text::read(path)?, reader.builder.source(path.display().to_string()));
-        let mut blanks = Vec::new();
+        let (mut blanks, before) = (Vec::new(), reader.names.len());
         for sentence in dialect.sentences(&text) {
             let sentence = sentence.map_err(|(line, cause)| Error::at_line(path, line, cause))?;
             let scene = reader.scene(&sentence, source);
@@ -52,6 +52,9 @@ fn read(request: &Request, dialect: Dialect) -> Result<Dataset, Error> {
                 _ => reader.teach(&sentence, &scene),
             }
             reader.builder.scene_record(scene);
+        }
+        if reader.names.len() == before {
+            return Err(Error::in_file(path, "the file has no sentence"));
         }
         files.push((text, blanks));
     }

@@ -47,7 +47,8 @@ impl Dialect {
 
     /// Each sentence of a text, or the number of a malformed line and its fault.
     pub fn sentences(self, text: &str) -> impl Iterator<Item = Result<Sentence<'_>, (u32, String)>> {
-        let mut lines = (1..).zip(text.lines().map(str::trim_ascii));
+        let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+        let mut lines = (1..).zip(lines.map(str::trim_ascii));
         std::iter::from_fn(move || self.sentence(text, &mut lines).transpose())
     }
 

@@ -81,6 +81,8 @@ fn a_malformed_line_gets_its_file_and_number() {
         (TREE.replace("3\taux", "1\taux"), CONLLU, "file0:4: HEAD is \"1\""),
         (TREE.replace("\n\n", "\n").repeat(2), CONLLU, "file0:11: expected word 4"),
         ("a DT B-NP\n\ncat NN\n".into(), CONLL2000, "file0:3: expected a word, a tag and a chunk"),
+        ("a DT B-NP\r\rcat NN\r".into(), CONLL2000, "file0:3: expected a word, a tag and a chunk"),
+        ("# only a comment\n".into(), CONLLU, "file0: the file has no sentence"),
     ];
     for (text, format, message) in faults {
         let error = open(&[&text], format, Purpose::Learn).err().unwrap().to_string();

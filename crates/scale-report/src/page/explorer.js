@@ -54,9 +54,15 @@
 
   function drawNodes(shown) {
     buttons = new Map(shown.map((concept) => [concept, button(concept)]));
-    const layers = new Map(shown.map((concept) => [concept.layer, element("div", "nodes")]));
-    buttons.forEach((made, concept) => layers.get(concept.layer).append(made));
-    const row = ([layer, nodes]) => element("div", "layer", element("span", "note", layer), nodes);
+    // A neighbourhood is layered by itself, since the layers of the whole graph would string it out.
+    const [levels, layers] = [new Map(), new Map()];
+    buttons.forEach((made, concept) => {
+      const level = isLarge ? 1 + Math.max(0, ...concept.uses.map((used) => levels.get(used) ?? 0)) : concept.layer;
+      levels.set(concept, level);
+      if (!layers.has(level)) layers.set(level, element("div", "nodes"));
+      layers.get(level).append(made);
+    });
+    const row = ([level, nodes]) => element("div", "layer", element("span", "note", isLarge ? "" : level), nodes);
     find(".layers").replaceChildren(...[...layers].map(row));
   }
 
@@ -72,7 +78,9 @@
       for (const used of user.uses.filter((concept) => buttons.has(concept))) {
         const [[x1, y1], [x2, y2]] = [port(used, "top"), port(user, "bottom")];
         const kind = user === chosen ? "uses" : used === chosen ? "users" : "others";
-        curves[kind] += `M${x1} ${y1}C${x1} ${(y1 + y2) / 2} ${x2} ${(y1 + y2) / 2} ${x2} ${y2}`;
+        // A long upright edge bows out, so as not to run behind the concepts between its ends.
+        const bow = Math.abs(x1 - x2) < 40 && y1 - y2 > 70 ? Math.min((y1 - y2) / 2, origin.width / 4) : 0;
+        curves[kind] += `M${x1} ${y1}C${x1 + bow} ${(y1 + y2) / 2} ${x2 + bow} ${(y1 + y2) / 2} ${x2} ${y2}`;
       }
     }
     canvas.replaceChildren();

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::anyhow;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use scale::Model;
+use scale_core::World;
+use scale_io::text::has_extension;
 use scale_io::{Dataset, DateOrder, DecimalMark, FORMATS, Format, Purpose, Request, TableOptions};
 
 use crate::terminal;
@@ -51,11 +54,41 @@ impl Reading {
     /// Reads data, and says aloud what the reader inferred.
     pub fn fulfil(&self, request: Request) -> anyhow::Result<Dataset> {
         let tables = TableOptions { decimal_mark: self.decimal, date_order: self.dates, ..request.tables };
-        let dataset = Request { format: self.input_format, tables, ..request }.read()?;
+        let request = Request { format: self.input_format, tables, ..request };
+        let is_json =
+            request.paths.iter().all(|path| self.input_format.unwrap_or_else(|| Format::of(path)).name == "jsonl");
+        let is_guessed = self.input_format.is_none()
+            && !request.paths.iter().any(|path| has_extension(path, &["jsonl", "json", "ndjson"]));
+        let dataset =
+            request.read().map_err(|error| match is_json && is_guessed && error.cause.contains("not JSON") {
+                true => anyhow!("{error}\nit was read as JSON Lines; --input-format names another format"),
+                false => error.into(),
+            })?;
         dataset.notes.iter().for_each(terminal::note);
+        if is_json {
+            strays(&dataset.data.world).take(10).for_each(terminal::note);
+        }
         let data = &dataset.data;
         let (scenes, concepts, examples) = (data.world.scene_count(), data.concepts.len(), data.example_count());
         tracing::info!(scenes, concepts, examples, "read the data");
         Ok(dataset)
     }
+}
+
+/// A note on each place of a fact that has objects but for a few texts, which may be misspelt names.
+fn strays(world: &World) -> impl Iterator<Item = String> {
+    let has_values = world.declared().count() < world.object_count();
+    let facts = world.relations().iter().filter(move |_| has_values);
+    facts.flat_map(|(name, fact)| (0..fact.arity()).map(move |place| (name, fact, place))).filter_map(
+        |(name, fact, place)| {
+            let values =
+                fact.tuples().map(|tuple| tuple[place]).filter(|&object| !world.declared().get(object as usize));
+            let (count, all) = (values.clone().count(), fact.tuples().len());
+            let first = values.take_while(|_| 4 * count <= all).find_map(|value| world.name(value).text().cloned())?;
+            let (place, rest) = (place + 1, "it is read as a category value");
+            Some(format!(
+                "argument {place} of {name:?} is no object in {count} of {all} facts, such as {first:?}: {rest}"
+            ))
+        },
+    )
 }

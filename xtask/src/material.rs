@@ -61,7 +61,8 @@ impl Material {
                 true => part.iter().map(|&name| name.into()).collect(),
                 false => self.concepts.clone(),
             };
-            let sizes = scale_domains::Options { examples, scenes: examples.clamp(200, 2000), concepts, ..Default::default() };
+            let sizes =
+                scale_domains::Options { examples, scenes: examples.clamp(200, 2000), concepts, ..Default::default() };
             visit(name, Source::Curriculum(&curriculum, &sizes))?;
         }
         Ok(())

@@ -103,24 +103,29 @@ impl Search<'_> {
     fn telling_pair(&self, within: &Cell) -> Vec<[Literal; 2]> {
         let count = self.candidates.len().min((2 * PAIR_WORDS / within.rows.words().len().max(32)).isqrt());
         let singles = self.count(within);
-        let mut best = (self.prices.of(Length::literal(0.0)) * 1.5, None);
         let tiles = Tiles::new(&self.candidates[..count]);
+        let (positives, negatives) = (i64::from(within.split.positives), i64::from(within.split.negatives));
+        // How far a set leans to the true examples. It adds up over the parts of a set.
+        let lean = |split: Split| i64::from(split.positives) * negatives - i64::from(split.negatives) * positives;
+        let mut best = (0, None);
         for first in 0..count {
             let inside = Cell::new(&within.rows & &self.candidates[first].column, self.labels);
             let splits =
                 tiles.as_ref().map_or_else(|| inside.splits(&self.candidates[..first]), |tiles| tiles.splits(&inside));
-            for (second, both) in splits.into_iter().enumerate().take(first) {
-                let (only_first, only_second) = (inside.split.less(both), singles[second].less(both));
-                let neither = within.split.less(inside.split).less(only_second);
-                let gain = self.bits(within.split)
-                    - self.bits(both)
-                    - self.bits(only_first)
-                    - self.bits(only_second)
-                    - self.bits(neither);
-                best = if gain > best.0 { (gain, Some((first, second))) } else { best };
+            for (second, (&both, &single)) in splits.iter().zip(&singles[..first]).enumerate() {
+                let either = (lean(inside.split) + lean(single) - 2 * lean(both)).abs();
+                if either > best.0 {
+                    best = (either, Some((first, second, both)));
+                }
             }
         }
+        let best = best.1.filter(|&(first, second, both)| {
+            let (only_first, only_second) = (singles[first].less(both), singles[second].less(both));
+            let neither = within.split.less(singles[first]).less(only_second);
+            let apart: f64 = [both, only_first, only_second, neither].map(|part| self.bits(part)).iter().sum();
+            self.bits(within.split) - apart > 1.5 * self.prices.of(Length::literal(0.0))
+        });
         let signs = itertools::iproduct!([true, false], [true, false]);
-        best.1.map_or(Vec::new(), |(first, second)| signs.map(|(a, b)| [(first, a), (second, b)]).collect())
+        best.map_or(Vec::new(), |(first, second, _)| signs.map(|(a, b)| [(first, a), (second, b)]).collect())
     }
 }

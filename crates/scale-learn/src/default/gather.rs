@@ -92,7 +92,7 @@ impl Target<'_> {
         let idle = proposals.extract_if(.., |proposal| {
             let Proposal::Feature(feature, _) = proposal else { return false };
             let nesting = knowledge.nesting(feature);
-            let tried = effort < Effort::Inventive && nesting > u32::from(effort == Effort::Tolerant);
+            let tried = effort < Effort::Derived && nesting > u32::from(effort == Effort::Tolerant);
             nesting > deepest
                 || tried
                     && self.triage.as_mut().is_some_and(|triage| {

@@ -105,17 +105,21 @@ impl<'d> Run<'d> {
 
     /// Commits or revises something, unless nothing is left to do.
     fn round(&mut self) -> bool {
-        let inventive = || Effort::ALL.into_iter().filter(|&effort| effort >= Effort::Inventive);
+        let mut inventive = [Effort::Derived, Effort::Relational, Effort::Inventive, Effort::Chained];
+        if self.knowledge.facts.is_empty() {
+            // With no facts to join, a new variable ranges over whole scenes, which is the dearer search.
+            inventive.swap(1, 2);
+        }
         (if self.is_crowded() { self.advance() || self.unblock() } else { self.settle(Effort::Direct, true) })
             || self.settle(Effort::Quantified, true)
             || self.settle(Effort::Quantified, false)
             || self.settle(Effort::Tolerant, false)
             || self.repair()
             || self.forgive(STRICT)
-            || inventive().any(|effort| self.settle(effort, false))
+            || inventive.into_iter().any(|effort| self.settle(effort, false))
             || self.approximate()
             || self.polish()
-            || inventive().any(|effort| {
+            || inventive.into_iter().any(|effort| {
                 self.revise(effort, |run, target| {
                     !run.noise.explains(target) && could_pay(target) || !run.is_crowded() && target.draft.is_patchy()
                 })
@@ -136,13 +140,13 @@ impl<'d> Run<'d> {
     pub fn search(&mut self, effort: Effort, wanted: &[usize]) -> Vec<usize> {
         let is_due = |target: &Target| {
             target.is_due(&self.knowledge, effort)
-                && (effort < Effort::Inventive || !self.is_starved(target) && !self.noise.drowns(target))
+                && (effort < Effort::Derived || !self.is_starved(target) && !self.noise.drowns(target))
         };
         let due: Vec<usize> = wanted.iter().copied().filter(|&at| is_due(&self.targets[at])).collect();
         if !due.is_empty() {
             debug!(?effort, concepts = due.len(), "searching");
             self.knowledge.stock(effort.level());
-            if effort >= Effort::Relational {
+            if effort.joins() {
                 Links::update(&mut self.knowledge, self.control, self.started);
             }
             let Run { knowledge, targets, noise, control, started, .. } = self;
@@ -173,7 +177,7 @@ impl<'d> Run<'d> {
     /// Commits the waiting drafts whose errors the labels explain: those beyond doubt, or else the shortest.
     fn settle(&mut self, effort: Effort, only_sure: bool) -> bool {
         let mut wanted: Vec<usize> = self.waiting().collect();
-        if effort >= Effort::Inventive {
+        if effort >= Effort::Derived {
             wanted = self.closest().into_iter().take(INVENTORS).map(|(_, at)| at).collect();
         }
         self.search(effort, &wanted);

@@ -24,7 +24,7 @@ const POOR_LABELS: [usize; 2] = [8, 3];
 /// Among more new offers than this, one is sure to be of use to a target.
 const FEW_OFFERS: usize = 64;
 
-/// How hard to look for a definition. Each effort includes those before it.
+/// How hard to look for a definition. Each effort includes those before it, except that only two of them join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
     /// One unit over the features of [`Level::Direct`].
@@ -35,24 +35,32 @@ pub enum Effort {
     Quantified,
     /// The same, with exceptions even where other concepts have none.
     Tolerant,
-    /// All features, and invented parts of a disjunction.
-    Inventive,
+    /// One unit over all features.
+    Derived,
     /// Those, closures, and invented conjunctions under a quantifier whose variables come from one join.
     Relational,
-    /// The same with up to three joins.
+    /// Weighted sums of numbers, and invented parts of a disjunction.
+    Inventive,
+    /// All of these, with up to three joins.
     Chained,
 }
 
 impl Effort {
-    pub const ALL: [Effort; 7] = [
+    pub const ALL: [Effort; 8] = [
         Effort::Direct,
         Effort::Patient,
         Effort::Quantified,
         Effort::Tolerant,
-        Effort::Inventive,
+        Effort::Derived,
         Effort::Relational,
+        Effort::Inventive,
         Effort::Chained,
     ];
+
+    /// Whether it joins relations.
+    pub fn joins(self) -> bool {
+        matches!(self, Effort::Relational | Effort::Chained)
+    }
 
     pub fn level(self) -> Level {
         match self {
@@ -109,6 +117,7 @@ pub struct Target<'d> {
     pub polished: bool,
     /// The searches in a row that have not bettered its draft.
     pub stalled: u32,
+
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
     /// Whether the current search wants only what fits every example.
@@ -202,14 +211,19 @@ impl<'d> Target<'d> {
         self.price(knowledge, noise);
         self.consult(knowledge, effort);
         self.price(knowledge, noise);
-        let alike = if effort == Effort::Tolerant && !noise.trusted { Effort::Quantified } else { effort };
+        let alike = match effort {
+            Effort::Tolerant if !noise.trusted => Effort::Quantified,
+            Effort::Derived => Effort::Tolerant,
+            _ => effort,
+        };
         let repeated = self.searched[alike as usize].is_some()
-            && effort < Effort::Inventive
+            && effort <= Effort::Derived
             && self.pool.candidates.len() == before;
         self.wants_parts = effort >= Effort::Inventive && self.is_due(knowledge, Effort::Inventive);
         let reckons = self.wants_parts && self.reckoned.0.is_none_or(|offers| knowledge.offers.len() > 2 * offers);
         self.reckoned = (if reckons { Some(knowledge.offers.len()) } else { self.reckoned.0 }, reckons);
-        self.searched[..=effort as usize].fill(Some(knowledge.offers.len()));
+        let included = Effort::ALL.into_iter().filter(|&other| other <= effort && (effort.joins() || !other.joins()));
+        included.for_each(|other| self.searched[other as usize] = Some(knowledge.offers.len()));
         self.stalled += 1;
         if repeated || self.exact_only && self.is_confused() {
             return;
@@ -258,10 +272,10 @@ impl<'d> Target<'d> {
     fn search_many(&mut self, knowledge: &Knowledge, effort: Effort, expired: &dyn Fn() -> bool) -> Draft {
         let mut rivals = std::mem::take(&mut self.rivals);
         rivals.resize(self.examples.values.len(), Sketch::constant(false));
-        let (mut poor, mut changed) = (0, effort <= Effort::Inventive);
+        let (mut poor, mut changed) = (0, !effort.joins());
         for (label, rival) in (0..).zip(&mut rivals) {
             let labels = self.examples.with_label(label);
-            if poor < POOR_LABELS[usize::from(effort >= Effort::Inventive)] && !expired() {
+            if poor < POOR_LABELS[usize::from(effort > Effort::Derived)] && !expired() {
                 let found = self.sketch(knowledge, effort, &labels, rival.clone());
                 changed |= found.unit() != std::mem::replace(rival, found).unit();
             }
@@ -281,13 +295,13 @@ impl<'d> Target<'d> {
         best.consider(&search, search.constant());
         if self.exact_only {
             improve_exactly(&search, &mut best)
-        } else if effort < Effort::Inventive || self.wants_parts {
+        } else if !effort.joins() {
             improve(&search, &mut best)
         }
         if self.wants_parts && !best.is_exact_within(4) {
             invent::disjunctions(&search, &self.vocabulary.domains, &mut self.inventions, &mut best);
         }
-        if effort >= Effort::Relational && !best.is_exact_within(3) {
+        if effort.joins() && !best.is_exact_within(3) {
             let scope = Scope::new(knowledge, self.id, self.frame.tuples(), self.prices);
             scope.improve(&search, effort == Effort::Chained, &mut self.inventions, &mut best);
         }

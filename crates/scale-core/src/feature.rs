@@ -305,12 +305,17 @@ impl Feature {
 
     /// Replaces the number of each concept that it reads.
     pub fn renumber(&mut self, renumber: &dyn Fn(ConceptId) -> ConceptId) {
+        self.edit_predicates(&mut |predicate| predicate.renumber(renumber));
+    }
+
+    /// Calls `edit` on the predicate of each atom in it.
+    pub fn edit_predicates(&mut self, edit: &mut dyn FnMut(&mut Predicate)) {
         match self {
-            Feature::Holds(atom) => atom.predicate.renumber(renumber),
-            Feature::Exists(quantified) => quantified.body.renumber(renumber),
+            Feature::Holds(atom) => edit(&mut atom.predicate),
+            Feature::Exists(quantified) => quantified.body.edit_predicates(edit),
             Feature::Compare(sum, ..) => sum.iter_mut().for_each(|(_, quantity)| match quantity {
-                Quantity::Truth(body) | Quantity::Mappings { body, .. } => body.renumber(renumber),
-                Quantity::Count(quantified) => quantified.body.renumber(renumber),
+                Quantity::Truth(body) | Quantity::Mappings { body, .. } => body.edit_predicates(edit),
+                Quantity::Count(quantified) => quantified.body.edit_predicates(edit),
                 Quantity::Number(_) | Quantity::Distance(..) => {}
             }),
             _ => {}

@@ -79,12 +79,20 @@ impl Definition {
 
     /// Replaces the number of each concept that it reads.
     pub fn renumber(&mut self, renumber: &dyn Fn(ConceptId) -> ConceptId) {
+        match self {
+            Definition::Wide(wide) => wide.renumber(renumber),
+            _ => self.features_mut().for_each(|feature| feature.renumber(renumber)),
+        }
+    }
+
+    /// The features of its small units, to be changed.
+    pub fn features_mut(&mut self) -> impl Iterator<Item = &mut Feature> {
         let units = match self {
             Definition::Unit(unit) => std::slice::from_mut(unit),
             Definition::Choice(choice) => &mut choice.units,
-            Definition::Wide(wide) => return wide.renumber(renumber),
+            Definition::Wide(_) => &mut [],
         };
-        units.iter_mut().flat_map(|unit| &mut unit.inputs).for_each(|input| input.feature.renumber(renumber));
+        units.iter_mut().flat_map(|unit| &mut unit.inputs).map(|input| &mut input.feature)
     }
 }
 

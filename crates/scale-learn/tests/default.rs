@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use scale_core::{Data, DataBuilder, Network, Scene};
+use scale_core::{Data, DataBuilder, Label, Network, Scene};
 use scale_eval::Evaluator;
 use scale_learn::DefaultRecipe;
 
@@ -103,4 +103,42 @@ fn a_crowd_is_learned_through_the_catalogue_alike_on_any_number_of_threads() {
     assert_eq!(faulty(&network, &stacks(1)), [""; 0]);
     assert_eq!(uses(&network, "c7_6"), ["c7_5"]);
     assert_eq!(network, learned(&data, 3));
+}
+
+/// Boxes sorted into grades by size and, if `fragile`, a concept built on one grade.
+fn graded(sizes: std::ops::Range<i64>, copies: i64, fragile: bool) -> Data {
+    let (mut data, mut scene) = (DataBuilder::new(), Scene::new("all"));
+    for (size, copy) in itertools::iproduct!(sizes, 0..copies) {
+        let (name, glass) = (format!("b{size}_{copy}"), copy % 2 == 0);
+        scene.object(name.as_str()).set("size", size).set("glass", glass);
+        // The later lesson moves one bound, and has most examples in another grade.
+        let grade = if size < 3 {
+            "small"
+        } else if size < if fragile { 6 } else { 7 } {
+            "medium"
+        } else {
+            "large"
+        };
+        data.example("grade", "all", [name.as_str()], Label::Choice(grade.into()));
+        if fragile {
+            data.example("fragile", "all", [name.as_str()], glass && grade == "medium");
+        }
+    }
+    data.scene(scene);
+    data.finish().unwrap()
+}
+
+#[test]
+fn what_rests_on_a_value_follows_it_when_its_choice_is_relearned() {
+    let earlier = learned(&graded(0..9, 20, true), 1);
+    assert_eq!(uses(&earlier, "fragile"), ["grade"]);
+    for sizes in [0..30, 0..7, 3..9, 6..9] {
+        let later = graded(sizes.clone(), 100, false);
+        let network = DefaultRecipe { from: Some(earlier.clone()), ..Default::default() }.run(&later).network;
+        network.validate().unwrap();
+        let tuples = &later.concepts[0].tuples;
+        let answers = Evaluator::new(&later.world).answers(&network, network.find("fragile").unwrap(), tuples);
+        let medium = sizes.filter(|size| (3..7).contains(size)).count();
+        assert_eq!(answers.iter().filter(|given| given.answer == 1).count(), 50 * medium);
+    }
 }

@@ -1,7 +1,7 @@
 //! Puts drafts into the network.
 
 use rayon::prelude::*;
-use scale_core::ConceptId;
+use scale_core::{ConceptId, Definition, Feature, Name, Predicate, Unit};
 use tracing::info;
 
 use super::draft::Draft;
@@ -23,8 +23,11 @@ impl Run<'_> {
                 None => target.draft.clone(),
             };
         let narrowed: Vec<Draft> = chosen.par_iter().with_max_len(1).map(|&at| narrow(&targets[at])).collect();
+        let values = |&at: &usize| (targets[at].id, knowledge.network[targets[at].id].definition.values().to_vec());
+        let choices: Vec<_> = chosen.iter().map(values).filter(|(_, values)| !values.is_empty()).collect();
         let revised: Vec<ConceptId> =
             chosen.iter().zip(narrowed).filter_map(|(&at, draft)| self.adopt(at, draft)).collect();
+        choices.iter().for_each(|(id, earlier)| self.follow_values(*id, earlier));
         let changed = !revised.is_empty() || !fresh.is_empty();
         if !revised.is_empty() {
             let stale = self.knowledge.above(revised);
@@ -68,6 +71,40 @@ impl Run<'_> {
         knowledge.define(id, definition);
         target.keep(!same);
         (replaces && !same).then_some(id)
+    }
+
+    /// Makes all that reads a value of a choice by its `earlier` place read it where it now is.
+    fn follow_values(&mut self, id: ConceptId, earlier: &[Name]) {
+        let network = &mut self.knowledge.network;
+        let mut values = network[id].definition.values().to_vec();
+        if values.starts_with(earlier) {
+            return;
+        }
+        let mut follow = |feature: &mut Feature| {
+            feature.edit_predicates(&mut |predicate| {
+                let mut step = predicate;
+                while let Predicate::Closure(inner) = step {
+                    step = inner;
+                }
+                if let Predicate::Chosen(read, place) = step
+                    && *read == id
+                {
+                    let value = &earlier[*place as usize];
+                    if !values.contains(value) {
+                        values.push(value.clone());
+                    }
+                    *place = values.iter().take_while(|&other| other != value).count() as u32;
+                }
+            })
+        };
+        network.concepts.iter_mut().flat_map(|concept| concept.definition.features_mut()).for_each(&mut follow);
+        self.targets.iter_mut().flat_map(Target::kept_features).for_each(&mut follow);
+        // A value that the new examples lack is never chosen, but others still name it.
+        if let Definition::Choice(choice) = &mut network[id].definition {
+            choice.units.resize(values.len(), Unit { inputs: Vec::new(), threshold: i32::MAX.into() });
+            choice.values = values;
+        }
+        self.knowledge.index_inventions();
     }
 
     /// Offers newly committed concepts to the others, and lets those rest that will not be searched again.

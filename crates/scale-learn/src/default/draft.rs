@@ -80,7 +80,7 @@ impl Draft {
         let inputs = || self.sketches.iter().flat_map(|(_, sketch)| &sketch.inputs);
         let names = |feature: &&Feature| matches!(feature, Feature::Holds(atom) if atom.terms.iter().any(|term| term.var().is_none()));
         self.errors > 0
-            && self.length.literals > 4
+            && self.length.literals > 3
             && inputs().any(|(input, weight)| weight.abs() > 1 || input.length.literals > 1)
             || self.length.literals > 2 && self.features().filter(names).count() > 1
     }

@@ -74,11 +74,18 @@ impl<'w> Knowledge<'w> {
             knowledge.nestings[id.index()] =
                 concept.definition.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
             concept.definition.uses().into_iter().for_each(|used| knowledge.users[used.index()].push(id));
-            if let (true, Definition::Unit(unit)) = (concept.invented, &concept.definition) {
-                knowledge.inventions.insert((concept.arity(), unit.clone()), id);
-            }
         }
+        knowledge.index_inventions();
         knowledge
+    }
+
+    /// Lists the invented concepts by their units as they now stand.
+    pub fn index_inventions(&mut self) {
+        let entry = |id| match (&self.network[id], &self.network[id].definition) {
+            (concept, Definition::Unit(unit)) if concept.invented => Some(((concept.arity(), unit.clone()), id)),
+            _ => None,
+        };
+        self.inventions = self.network.ids().filter_map(entry).collect();
     }
 
     pub fn columns<'a>(&'a self, frame: &'a mut Frame) -> Columns<'a> {

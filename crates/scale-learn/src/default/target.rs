@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use scale_core::{Bits, ConceptId, Evaluate, Examples, Tally, Tuples};
+use scale_core::{Bits, ConceptId, Evaluate, Examples, Feature, Tally, Tuples};
 use scale_eval::Frame;
 use scale_select::{Candidate, Level, Pool, Prices, Proposal, Search, Sketch, Vocabulary};
 
@@ -324,14 +324,16 @@ impl<'d> Target<'d> {
             .iter_mut()
             .filter(|s| s.inputs.iter().any(|i| inventions.reads(&i.0.feature, &is_stale)))
             .for_each(|s| *s = Sketch::constant(false));
-        if !self.draft.features().any(|feature| inventions.reads(feature, &is_stale)) {
+        let reads_stale = |draft: &Draft| draft.features().any(|feature| inventions.reads(feature, &is_stale));
+        if !reads_stale(&self.draft) && !self.kept.as_ref().is_some_and(reads_stale) {
             return;
         }
         self.searched = [None; Effort::ALL.len()];
-        if self.changed {
+        let Some(kept) = self.kept.take() else {
             self.draft = Draft::commonest(self.examples);
             return;
-        }
+        };
+        (self.draft, self.changed) = (kept, false);
         let mut sketches = std::mem::take(&mut self.draft.sketches);
         let mut columns = knowledge.columns(&mut self.frame);
         for (candidate, _) in sketches.iter_mut().flat_map(|(_, sketch)| &mut sketch.inputs) {
@@ -343,6 +345,12 @@ impl<'d> Target<'d> {
         self.frame.release();
         self.draft = Draft::new(sketches, self.examples);
         self.kept = Some(self.draft.clone());
+    }
+
+    /// The features of the draft behind its definition.
+    pub fn kept_features(&mut self) -> impl Iterator<Item = &mut Feature> {
+        let sketches = self.kept.iter_mut().flat_map(|draft| &mut draft.sketches);
+        sketches.flat_map(|(_, sketch)| &mut sketch.inputs).map(|(candidate, _)| &mut candidate.feature)
     }
 
     /// Notes that the draft is now the definition in the network.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
-use scale_core::{Data, DataBuilder, Origin, Symbol};
+use scale_core::{Column, Data, DataBuilder, Name, Origin, Symbol};
 
 use self::chunks::{Chunk, Chunks};
 use self::record::Parser;
@@ -18,6 +18,9 @@ use crate::{Dataset, Error, Format, Purpose, Request, text};
 
 /// The format.
 pub const FORMAT: Format = Format { name: "jsonl", recognises: |_| true, read: read_request };
+
+/// The most notes of one kind.
+const NOTES: usize = 5;
 
 /// Reads scenes and examples from files. Examples need no labels.
 pub fn read(paths: &[impl AsRef<Path>]) -> Result<Data, Error> {
@@ -29,6 +32,14 @@ pub fn parse(text: &str) -> Result<Data, Error> {
     let mut reader = Reader::new(Purpose::Inspect);
     reader.read(Path::new("text"), text.as_bytes())?;
     Ok(reader.finish()?.data)
+}
+
+/// One of a column's texts, if every one of them spells a number.
+pub fn quoted_number(column: &Column) -> Option<Name> {
+    let codes = column.number_codes().end..column.code_count() as u32;
+    let mut texts = codes.filter_map(|code| column.decode(code)?.text().cloned());
+    let is_number = |text: &Name| text.trim().parse().is_ok_and(f64::is_finite);
+    texts.next().filter(|first| is_number(first) && texts.all(|text| is_number(&text)))
 }
 
 fn read_request(request: &Request) -> Result<Dataset, Error> {
@@ -96,8 +107,16 @@ impl Reader {
     fn finish(self) -> Result<Dataset, Error> {
         drop(self.workers);
         let note = |(key, place)| format!("{place}: ignoring {key:?}: a scene has objects, attributes and facts");
-        let notes = self.ignored.into_iter().take(5).map(note).collect();
-        Ok(Dataset { ids: self.ids, notes, ..self.builder.finish()?.into() })
+        let data = self.builder.finish()?;
+        let quoted =
+            data.world.attributes().iter().chain(data.world.scene_attributes()).filter_map(|(name, column)| {
+                let text = quoted_number(column)?;
+                Some(format!(
+                    "attribute {name:?} has numbers in quotes, such as {text:?}, which are read as categories"
+                ))
+            });
+        let notes = self.ignored.into_iter().take(NOTES).map(note).chain(quoted.take(NOTES)).collect();
+        Ok(Dataset { ids: self.ids, notes, ..data.into() })
     }
 }
 

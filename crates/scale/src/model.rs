@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use rayon::prelude::*;
-use scale_core::{ConceptId, Data, DataError, Examples, Label, Name, Network, Support, Value, World};
+use scale_core::{
+    ConceptId, Data, DataError, Examples, Feature, Label, Name, Network, Property, Support, Value, World,
+};
 use scale_eval::{Answer, Evaluator, TopDown};
-use scale_io::{ModelFile, Prediction, Schema};
+use scale_io::{ModelFile, Prediction, Schema, jsonl};
 use scale_learn::DefaultRecipe;
 
 use crate::Error;
@@ -105,6 +107,7 @@ impl Model {
             self.applicable(&examples.name, examples.arity()).map_err(|cause| misfit(data, examples, cause))
         });
         let ids = ids.collect::<Result<Vec<_>, _>>()?;
+        self.refuse_quoted_numbers(data)?;
         let evaluator = Evaluator::new(&data.world);
         let answer = |(examples, id): (&'a Examples, ConceptId)| Answered {
             examples,
@@ -113,6 +116,25 @@ impl Model {
             answers: evaluator.answers(self.network(), id, &examples.tuples),
         };
         Ok(data.concepts.par_iter().zip(ids).map(answer).collect())
+    }
+
+    /// Fails if the model compares an attribute that is only ever a number in quotes, as each test would be false.
+    fn refuse_quoted_numbers(&self, data: &Data) -> Result<(), DataError> {
+        let mut quoted = None;
+        let mut check = |feature: &Feature| {
+            let compared = matches!(feature, Feature::Compare(..) | Feature::Between(_)).then(|| feature.properties());
+            for property in compared.into_iter().flatten() {
+                let (Property::Attribute(_, name) | Property::Scene(name)) = property else { continue };
+                let column = data.world.column(property).filter(|column| column.number_codes().is_empty());
+                quoted = quoted.take().or_else(|| Some((name.clone(), jsonl::quoted_number(column?)?)));
+            }
+        };
+        let features = self.network().concepts.iter().flat_map(|concept| concept.definition.features());
+        features.for_each(|feature| feature.walk(&mut check));
+        let Some((name, text)) = quoted else { return Ok(()) };
+        let cause =
+            format!("the model compares {name:?} as a number, but here it is text such as {text:?}: drop the quotes");
+        Err(DataError { place: data.sources.first().map_or("data".into(), Name::to_string), cause })
     }
 
     fn applicable(&self, concept: &str, arity: usize) -> Result<ConceptId, String> {
@@ -166,9 +188,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn numbers_in_quotes_are_refused_where_the_model_compares_them() {
+        let data = |quote: &str| {
+            let scene = |n| format!(r#"{{"scene":"{n}","attributes":{{"size":{quote}{n}{quote}}}}}"#);
+            let lines = (0..20).map(|n| {
+                format!(
+                    r#"{}
+                {{"concept":"big","scene":"{n}","label":{}}}"#,
+                    scene(n),
+                    n > 9
+                )
+            });
+            jsonl::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap()
+        };
+        let model = Model::learn(&data(""));
+        assert_eq!(model.predict(&data("")).unwrap().len(), 20);
+        assert!(model.predict(&data("\"")).unwrap_err().to_string().contains(r#"compares "size" as a number"#));
+    }
+
+    #[test]
     fn ranks_follow_positions_that_have_gaps_and_repeats() {
         let line = |concept| format!(r#"{{"concept":"{concept}","args":[1]}}"#);
-        let mut data = scale_io::jsonl::parse(&["a", "a", "b", "b"].map(line).join("\n")).unwrap();
+        let mut data = jsonl::parse(&["a", "a", "b", "b"].map(line).join("\n")).unwrap();
         data.concepts[0].positions = vec![9, 4];
         data.concepts[1].positions = vec![0, 4];
         assert_eq!(ranks(&data).collect::<Vec<_>>(), [3, 1, 0, 2]);

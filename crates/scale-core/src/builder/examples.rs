@@ -2,7 +2,7 @@
 
 use super::scenes::Numbering;
 use super::{ExampleRecord, Fault, Symbol, Symbols};
-use crate::{Examples, Label, MAX_ARITY, Origin, Quantifier, Tuples, Value};
+use crate::{Examples, Label, MAX_ARITY, Name, Origin, Quantifier, Tuples, Value};
 
 /// The examples of one concept, in the order given.
 #[derive(Debug)]
@@ -96,17 +96,37 @@ impl Group {
         for (at, row) in self.rows.iter().enumerate() {
             let fault = |cause| Fault::new(row.origin, cause);
             let scene = numbering.scene(row.scene).ok_or_else(|| match row.scene {
-                Some(scene) => fault(format!("there is no scene {:?}", name(scene))),
+                Some(scene) => {
+                    let hint = lookalike(&name(scene), numbering.scene_names());
+                    fault(format!("there is no scene {:?}{hint}", name(scene)))
+                }
                 None => fault(format!("the example must name one of the {} scenes", numbering.scene_count())),
             })?;
             tuples.scenes.push(scene);
             for (place, &arg) in tuples.places.iter_mut().zip(&self.args[at * self.arity..]) {
                 place.push(numbering.argument(scene, arg).ok_or_else(|| {
+                    let hint = lookalike(&name(arg), numbering.object_names(scene));
                     let scene = row.scene.map_or(String::new(), |scene| format!(" in scene {:?}", name(scene)));
-                    fault(format!("there is no object {:?}{scene}", name(arg)))
+                    fault(format!("there is no object {:?}{scene}{hint}", name(arg)))
                 })?);
             }
         }
         Ok(tuples)
     }
+}
+
+/// The most names among which a lookalike is sought.
+const LOOKALIKES: usize = 2000;
+
+/// A remark on a name that differs from `wanted` only in case, spacing, punctuation or the encoding of its accents.
+fn lookalike(wanted: &str, names: impl Iterator<Item = Name>) -> String {
+    // An accented letter is left out, whether it is one character or is followed by a combining mark.
+    let skeleton = |name: &str| -> String {
+        let accented = |at: usize| name[at + 1..].starts_with(|c| ('\u{300}'..='\u{36f}').contains(&c));
+        let kept = name.char_indices().filter(|&(at, c)| if c.is_ascii() { !accented(at) } else { c > '\u{36f}' });
+        kept.map(|(_, c)| c).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    };
+    let own = skeleton(wanted);
+    let found = names.take(LOOKALIKES).find(|name| !own.is_empty() && skeleton(name) == own);
+    found.map_or(String::new(), |name| format!(", though there is {name:?}: case, spaces and accents must match"))
 }

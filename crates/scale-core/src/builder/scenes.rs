@@ -61,6 +61,14 @@ impl<'a> Numbering<'a> {
         self.scenes.len()
     }
 
+    pub fn scene_names(&self) -> impl Iterator<Item = Name> {
+        self.scenes.iter().map(|scene| self.ranks.symbols.name(scene.name))
+    }
+
+    pub fn object_names(&self, scene: SceneId) -> impl Iterator<Item = Name> {
+        self.scenes[scene as usize].objects.iter().map(|&object| self.ranks.symbols.name(object))
+    }
+
     /// The scene of that name, or the only one.
     #[inline]
     pub fn scene(&self, name: Option<Symbol>) -> Option<SceneId> {

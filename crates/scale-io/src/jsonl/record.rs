@@ -35,7 +35,9 @@ impl Parser {
     #[inline]
     pub fn parse(&mut self, line: &str, origin: Origin) -> Result<(), String> {
         let mut json = serde_json::Deserializer::from_str(line);
-        json.deserialize_map(Record { parser: self, origin }).and_then(|()| json.end()).map_err(describe)?;
+        json.deserialize_map(Record { parser: self, origin })
+            .and_then(|()| json.end())
+            .map_err(|e| describe(e, line))?;
         match self.huge.is_empty() {
             true => Ok(()),
             false => rounded_integer(line, &std::mem::take(&mut self.huge)).map_or(Ok(()), |n| Err(too_large(n))),
@@ -58,10 +60,18 @@ fn too_large(integer: impl fmt::Display) -> String {
 }
 
 #[cold]
-fn describe(error: serde_json::Error) -> String {
+fn describe(error: serde_json::Error, line: &str) -> String {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let (before, rest) = line.as_bytes().split_at(error.column().saturating_sub(1).min(line.len()));
     match error.classify() {
+        Category::Syntax if cause == "trailing characters" && before.ends_with(b"\r") => {
+            "the lines end in a bare CR: save the file with LF or CRLF line ends".into()
+        }
+        Category::Syntax if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {
+            format!("NaN or Infinity at column {} is not JSON: write null for what is unknown", error.column())
+        }
+        _ if line.trim_start().starts_with('[') => "this is a JSON array: write one JSON object a line".into(),
         Category::Eof => "the line ends in the middle of a record: each record must be whole, on one line".into(),
         _ if cause.starts_with("recursion limit") => "the record is nested more than 128 deep".into(),
         Category::Syntax => format!("this is not JSON: {cause} at column {}", error.column()),

@@ -153,7 +153,7 @@ pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Resul
     let usual = if options.full { &[30, 100, 300, 1000][..] } else { &[30, 100, 300] };
     let sizes =
         if args.examples.is_empty() { usual } else { &args.examples }.iter().copied().sorted().dedup().collect_vec();
-    args.material.each(&[Domain::Chess], sizes[sizes.len() - 1] as usize, options, |name, source| {
+    args.material.each(&[Domain::Cards], sizes[sizes.len() - 1] as usize, options, |name, source| {
         let mut ours = Entry::new(["SCALE", "units", "weights"]);
         let mut entries = rivals.iter().map(|rival| Entry::new(rival.about())).collect_vec();
         let mut depths = source.depths();

@@ -97,6 +97,18 @@ fn a_concept_with_a_small_exact_unit_keeps_it() {
     assert!(tag.definition.wide().is_some());
 }
 
+#[test]
+fn a_small_unit_builds_on_a_wide_choice() {
+    let (mut builder, tags) = (rewritten(&TRAIN, &["tag"], |_, _| ()), TRAIN.concept("tag").unwrap());
+    for row in (0..tags.len()).step_by(tags.len() / 150) {
+        let (token, scene) = (tags.tuples.places[0][row], TRAIN.world.scene_name(tags.tuples.scenes[row]));
+        builder.example("verb", scene, [TRAIN.world.name(token)], tags.label(row).unwrap().to_string() == "VERB");
+    }
+    let network = learn(&builder.finish().unwrap());
+    network.validate().unwrap();
+    assert_eq!(scale_report::rule_text(&network, network.find("verb").unwrap()), "verb(A) if tag(A) = VERB");
+}
+
 /// Rows whose label follows from the ending of a `word` that takes `words` values. Each is listed three times.
 fn table(rows: i64, words: i64) -> Data {
     let (mut scene, mut builder) = (Scene::new("table"), DataBuilder::new());

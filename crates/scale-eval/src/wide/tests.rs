@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use itertools::{Itertools, iproduct};
-use scale_core::wide::{Link, Place, Reading, Source, SourceKind, Step, Symbol, View, Way};
+use scale_core::wide::{Decoding, Link, Place, Reading, Source, SourceKind, Step, Symbol, Template, View, Way, Wide};
 use scale_core::{ConceptId, DataBuilder, Scene};
 
-use super::{Chains, Sheet, rows_of};
+use super::{Chains, Scorer, Sheet, rows_of};
 
 /// The chain runs against the order of the objects' names, so `WORDS[i]` is object `LAST - i`.
 const WORDS: [&str; 9] = ["xa", "yb", "za", "c", "ya", "b", "wa", "xb", "a"];
@@ -74,6 +74,42 @@ fn readings_agree_with_their_slow_twins() {
     for reading in readings {
         let expected = iproduct!(0..=LAST, 0..=LAST).map(|(a, b)| u64::from(slow(&reading, [a, b]))).collect_vec();
         assert_eq!(sheet.keys(std::slice::from_ref(&reading), &rows), expected, "{reading:?}");
+    }
+}
+
+#[test]
+fn sums_agree_with_looking_up_each_weight() {
+    let (mut scene, mut builder) = (Scene::new("s"), DataBuilder::new());
+    ["a", "B, a b", "b", "c"].iter().zip(0i64..).for_each(|(text, name)| _ = scene.object(name).set("text", *text));
+    builder.scene(scene);
+    let world = builder.finish().unwrap().world;
+    let source =
+        |view| Source { kind: SourceKind::Attribute("text".into(), view), values: vec!["a".into(), "b".into()] };
+    // Few outputs are added as full rows, and many one weight at a time.
+    for outputs in [3, 11, 100] {
+        let last = outputs - 1;
+        let template = |source, weights: [(u16, i16); 3]| Template {
+            readings: vec![Reading::At(Place { arg: 0, path: Vec::new() }, source)],
+            keys: vec![3, 4],
+            ends: vec![2, 3],
+            weights: weights.into(),
+        };
+        let wide = Wide {
+            values: (0..outputs).map(|value| value.to_string().into()).collect(),
+            observed: "c".into(),
+            chain: None,
+            sources: vec![source(View::Whole), source(View::Words)],
+            templates: vec![template(0, [(0, 1), (last, -2), (1, 4)]), template(1, [(1, 10), (last, 20), (last, 40)])],
+            decoding: Decoding::Each,
+        };
+        let sums =
+            Scorer::new(&world, &wide, &|_| unreachable!()).sums(&wide, &rows_of(&world, &[&[0, 1, 2, 3]], false));
+        let keys: [&[(usize, u64)]; 4] = [&[(0, 3), (1, 3)], &[(1, 3), (1, 4)], &[(0, 4), (1, 4)], &[]];
+        let slow = |(keys, output): (&[(usize, u64)], u16)| {
+            let weights = keys.iter().flat_map(|&(template, key)| wide.templates[template].lookup(key));
+            weights.filter(|weight| weight.0 == output).map(|weight| i32::from(weight.1)).sum::<i32>()
+        };
+        assert_eq!(sums, iproduct!(keys, 0..outputs).map(slow).collect_vec());
     }
 }
 

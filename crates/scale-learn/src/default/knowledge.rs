@@ -153,8 +153,8 @@ impl<'w> Knowledge<'w> {
         let concept = &self.network[id];
         let predicates = match &concept.definition {
             Definition::Unit(unit) if unit.inputs.is_empty() => Vec::new(),
-            Definition::Choice(choice) => {
-                (0..choice.values.len() as u32).map(|value| Predicate::Chosen(id, value)).collect()
+            choice if !choice.values().is_empty() => {
+                (0..choice.values().len() as u32).map(|value| Predicate::Chosen(id, value)).collect()
             }
             _ => vec![Predicate::Concept(id)],
         };

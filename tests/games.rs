@@ -20,6 +20,7 @@ fn a_curriculum_is_the_same_on_any_number_of_threads_and_is_learned() {
     }
     assert_eq!(desk.read("1/train.jsonl"), desk.read("3/train.jsonl"));
     desk.ok("learn 1/train.jsonl -o model");
+    assert!(desk.ok("show model lower").contains("# A is lower than B, with the ace low"));
     let predictions = json_lines(&desk.ok("predict model 1/test.jsonl --json"));
     let test = json_lines(&String::from_utf8(desk.read("1/test.jsonl")).unwrap());
     let labels = test.iter().filter_map(|line| line.get("label"));

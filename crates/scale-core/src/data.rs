@@ -60,6 +60,8 @@ pub struct Origin {
 pub struct Examples {
     /// The concept's name.
     pub name: Name,
+    /// What the concept says, for reports. No learner reads it.
+    pub meaning: Option<Name>,
     /// The declared quantifier.
     pub quantifier: Option<Quantifier>,
     /// The possible labels, sorted: false and true, or the values of a choice.
@@ -120,6 +122,7 @@ impl Examples {
         }
         Examples {
             name: self.name.clone(),
+            meaning: self.meaning.clone(),
             quantifier: self.quantifier,
             values: self.values.clone(),
             tuples: self.tuples.pick(rows),

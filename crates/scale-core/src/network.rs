@@ -214,6 +214,14 @@ impl Network {
         depths
     }
 
+    /// Gives each concept the meaning that the data states for it, if it states one.
+    pub fn take_meanings(&mut self, data: &crate::Data) {
+        for concept in &mut self.concepts {
+            let stated = data.concept(&concept.name).and_then(|examples| examples.meaning.clone());
+            concept.meaning = stated.or(concept.meaning.take());
+        }
+    }
+
     /// Only the concepts in `order`, which must include all that they use, renumbered in that order.
     pub fn select(&self, order: &[ConceptId]) -> Network {
         let mut numbers = vec![ConceptId(u32::MAX); self.concepts.len()];

@@ -225,6 +225,7 @@ fn tabulate(concept: &Declaration, world: &World, draws: &[Draw], quantifiers: b
     let places = (0..concept.arity()).map(|place| draws.iter().map(|draw| object(draw, place)).collect()).collect();
     let examples = Examples {
         name: concept.name.clone(),
+        meaning: Some(concept.lettered_meaning()),
         quantifier: concept.quantifier.filter(|_| quantifiers),
         values: vec![false.into(), true.into()],
         tuples: Tuples { scenes: draws.iter().map(|draw| draw.scene).collect(), places },

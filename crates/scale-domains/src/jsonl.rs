@@ -54,6 +54,9 @@ fn write_example(world: &World, examples: &Examples, row: usize, out: &mut impl 
     if let Some(quantifier) = examples.quantifier {
         write_field(",\"quantifier\":", if quantifier == Quantifier::Exists { "exists" } else { "forall" }, out)?;
     }
+    if let Some(meaning) = examples.meaning.as_ref().filter(|_| row == 0) {
+        write_field(",\"meaning\":", meaning, out)?;
+    }
     out.write_all(b"}\n")
 }
 

@@ -238,6 +238,7 @@ impl Subject {
         };
         let examples = Examples {
             name: self.name.clone(),
+            meaning: None,
             quantifier: None,
             labels: shown().map(|case| values.partition_point(|value| *value < case.1) as u32).collect(),
             values,

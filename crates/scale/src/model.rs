@@ -25,7 +25,9 @@ pub struct Model {
 impl Model {
     /// Learns every concept of `data` by the default recipe. For other settings, run a recipe and call [`Model::new`].
     pub fn learn(data: &Data) -> Model {
-        Model::index(ModelFile { network: DefaultRecipe::default().run(data).network, schema: Schema::default() })
+        let mut network = DefaultRecipe::default().run(data).network;
+        network.take_meanings(data);
+        Model::index(ModelFile { network, schema: Schema::default() })
     }
 
     /// The model of a network, and of how its training data was read.

@@ -9,6 +9,7 @@ use crate::{Examples, Label, MAX_ARITY, Name, Origin, Quantifier, Tuples, Value}
 pub(super) struct Group {
     arity: usize,
     quantifier: Option<(Quantifier, Origin)>,
+    meanings: Vec<Symbol>,
     rows: Vec<Row>,
     args: Vec<Symbol>,
 }
@@ -23,12 +24,12 @@ struct Row {
 
 impl Group {
     pub fn like(example: &ExampleRecord) -> Group {
-        Group { arity: example.args.len(), quantifier: None, rows: Vec::new(), args: Vec::new() }
+        Group { arity: example.args.len(), quantifier: None, meanings: Vec::new(), rows: Vec::new(), args: Vec::new() }
     }
 
     #[inline]
     pub fn push(&mut self, example: &ExampleRecord, position: u32, symbols: &Symbols) -> Result<(), Fault> {
-        let &ExampleRecord { concept, scene, label, origin, quantifier, ref args } = example;
+        let &ExampleRecord { concept, scene, label, origin, meaning, quantifier, ref args } = example;
         let fault = |cause: String| Fault::new(origin, format!("concept {:?} {cause}", symbols.name(concept)));
         if args.len() > MAX_ARITY {
             return Err(fault(format!("has {} arguments, and the most is {MAX_ARITY}", args.len())));
@@ -41,6 +42,7 @@ impl Group {
                 return Err(fault("declares another quantifier".into()).against(other));
             }
         }
+        self.meanings.extend(meaning);
         self.rows.push(Row { scene, label, origin, position });
         args.iter().for_each(|&arg| self.args.push(arg));
         Ok(())
@@ -56,6 +58,8 @@ impl Group {
         };
         let examples = Examples {
             name: ranks.symbols.name(concept),
+            // The first in sorted order, so that the order of the lines does not matter.
+            meaning: self.meanings.iter().min_by_key(|&&text| ranks.of(text)).map(|&text| ranks.symbols.name(text)),
             quantifier: self.quantifier.map(|(quantifier, _)| quantifier),
             values: values.iter().map(label).collect(),
             tuples: self.tuples(numbering)?,

@@ -100,6 +100,8 @@ pub struct ExampleRecord {
     pub args: smallvec::SmallVec<[Symbol; MAX_ARITY]>,
     /// A boolean or a text, unless the example only asks.
     pub label: Option<Symbol>,
+    /// What the concept says, a text.
+    pub meaning: Option<Symbol>,
     /// The declared quantifier.
     pub quantifier: Option<Quantifier>,
     /// Where it was read.
@@ -112,6 +114,7 @@ impl ExampleRecord {
     pub fn translate(&mut self, translate: impl Fn(Symbol) -> Symbol) {
         self.concept = translate(self.concept);
         self.scene = self.scene.map(&translate);
+        self.meaning = self.meaning.map(&translate);
         self.label = self.label.map(&translate);
         self.args.iter_mut().for_each(|arg| *arg = translate(*arg));
     }
@@ -125,6 +128,7 @@ impl ExampleRecord {
                 Label::Truth(truth) => Symbol::boolean(*truth),
                 Label::Choice(value) => symbols.text(value),
             }),
+            meaning: None,
             quantifier: example.quantifier,
             origin,
         }

@@ -108,7 +108,8 @@ impl Reader<'_> {
 
     fn example(&mut self, concept: Symbol, scene: &SceneRecord, line: u32, args: &[usize], label: Option<Symbol>) {
         let (args, origin) = (args.iter().map(|&at| scene.objects[at]).collect(), Origin { line, ..scene.origin });
-        let example = ExampleRecord { concept, scene: Some(scene.name), args, label, quantifier: None, origin };
+        let example =
+            ExampleRecord { concept, scene: Some(scene.name), args, label, meaning: None, quantifier: None, origin };
         self.builder.example_record(&example);
     }
 

@@ -103,6 +103,7 @@ enum Known {
     Scene,
     Args,
     Label,
+    Meaning,
     Quantifier,
     Id,
     Objects,
@@ -147,6 +148,7 @@ impl Visitor<'_> for Key<'_> {
             "scene" => Known::Scene,
             "args" => Known::Args,
             "label" => Known::Label,
+            "meaning" => Known::Meaning,
             "quantifier" => Known::Quantifier,
             "id" => Known::Id,
             "objects" => Known::Objects,
@@ -173,7 +175,7 @@ impl<'de> Visitor<'de> for Record<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let Record { parser, origin } = self;
         let (mut concept, mut name, mut label, mut quantifier, mut id) = (None, None, None, None, None);
-        let (mut args, mut contents) = (Args::new(), None);
+        let (mut args, mut contents, mut meaning) = (Args::new(), None, None);
         let (mut seen, mut other) = (0u16, String::new());
         while let Some(key) = map.next_key_seed(Key(&mut other))? {
             let Some(key) = key else {
@@ -193,6 +195,9 @@ impl<'de> Visitor<'de> for Record<'_> {
                 Known::Args => map.next_value_seed(Arguments(parser, &mut args))?,
                 Known::Label if parser.purpose == Purpose::Predict => map.next_value_seed(Skip)?,
                 Known::Label => label = map.next_value_seed(Scalar(parser, "true, false or a string as the label"))?,
+                Known::Meaning => {
+                    meaning = map.next_value::<serde_json::Value>()?.as_str().map(|text| parser.symbols.text(text))
+                }
                 Known::Quantifier => quantifier = map.next_value_seed(Scalar(parser, "\"exists\" or \"forall\""))?,
                 Known::Id if parser.purpose == Purpose::Learn => map.next_value_seed(Skip)?,
                 Known::Id => id = Some(map.next_value::<Box<RawValue>>()?),
@@ -210,7 +215,7 @@ impl<'de> Visitor<'de> for Record<'_> {
         let scene = name.map(|name| parser.as_text(name));
         let added = match (concept, scene) {
             (Some(concept), _) => quantifier.map(|word| parser.quantifier(word)).transpose().and_then(|quantifier| {
-                parser.add_example(ExampleRecord { concept, scene, args, label, quantifier, origin }, id)
+                parser.add_example(ExampleRecord { concept, scene, args, label, meaning, quantifier, origin }, id)
             }),
             _ if seen & (1 << Known::Args as u8 | 1 << Known::Label as u8) != 0 => {
                 Err("the example has no \"concept\"".into())

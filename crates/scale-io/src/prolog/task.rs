@@ -116,6 +116,7 @@ impl<'s> Task<'s> {
                 scene: None,
                 args: args.iter().map(|arg| task.base.constant(arg)).collect(),
                 label: label.map(Symbol::boolean),
+                meaning: None,
                 quantifier: None,
                 origin: Origin { source: number, line: place.line },
             });

@@ -136,6 +136,7 @@ impl Layout<'_> {
                     scene: None,
                     args,
                     label,
+                    meaning: None,
                     quantifier: None,
                     origin,
                 };

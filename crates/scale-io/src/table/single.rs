@@ -49,6 +49,7 @@ fn examples(sheet: &Sheet, field: &Field, target: usize, rows: &[u32], purpose: 
     let (objects, rows): (Vec<u32>, Vec<usize>) = cases.unzip();
     (!rows.is_empty()).then(|| Examples {
         name: concept.clone(),
+        meaning: None,
         quantifier: None,
         values: values.clone(),
         tuples: Tuples { scenes: vec![0; rows.len()], places: vec![objects] },

@@ -103,6 +103,7 @@ fn tuples(world: &World, cases: &[Case]) -> Tuples {
 fn by_scale(theory: &Theory, pool: &Sample, cases: &[Case], test: &Sample) -> Vec<Bits> {
     let examples = |(class, name): (usize, &scale_core::Name)| Examples {
         name: name.clone(),
+        meaning: None,
         quantifier: None,
         values: vec![false.into(), true.into()],
         tuples: tuples(&pool.world, cases),

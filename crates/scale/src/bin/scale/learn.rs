@@ -109,6 +109,7 @@ pub fn run(args: Args, common: &Common) -> anyhow::Result<()> {
 
     let control = interruptible(args.time_limit);
     let mut outcome = args.learn(data, old.as_ref(), &control, "learning");
+    outcome.network.take_meanings(data);
     let model = Model::new(std::mem::take(&mut outcome.network), dataset.schema.clone())?;
     args.output.iter().try_for_each(|output| model.save(output))?;
     let seconds = started.elapsed().as_secs_f64();

@@ -85,6 +85,12 @@ impl Draft {
             || self.length.literals > 2 && self.features().filter(names).count() > 1
     }
 
+    /// Whether it is longer than a plain rule or vote, or weighs its inputs differently.
+    pub fn is_uneven(&self) -> bool {
+        self.length.literals > 4
+            || self.sketches.iter().flat_map(|(_, sketch)| &sketch.inputs).any(|input| input.1.abs() > 1)
+    }
+
     pub fn features(&self) -> impl Iterator<Item = &Feature> {
         self.sketches.iter().flat_map(|(_, sketch)| &sketch.inputs).map(|(candidate, _)| &candidate.feature)
     }

@@ -119,6 +119,19 @@ impl Target<'_> {
             target.work.evaluations += ((target.pool.candidates.len() - before) * target.examples.len()) as u64;
             target.pool.candidates.len() > before
         };
+
+        if let Some(sketch) = self
+            .draft
+            .only_sketch()
+            .filter(|_| self.stage != Stage::Waiting && self.draft.errors == 0 && !self.draft.is_uneven())
+        {
+            // A shorter way to say a plain rule keeps few of its inputs.
+            let (labels, columns) = (self.examples.truths(), sketch.columns());
+            let pairs: Vec<_> =
+                [&[][..]].into_iter().chain(columns.chunks(1)).map(|kept| lookalike_pairs(kept, &labels)).collect();
+            pairs.iter().for_each(|pairs| _ = shortlist(self, pairs, true));
+            return;
+        }
         let (keen, level) = (effort > Effort::Direct || self.stage != Stage::Waiting, effort.level() as usize);
         // A second look at everything known finds nothing new unless the pool has changed.
         let thorough =

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use scale_core::ConceptId;
 
+use super::crowd::LENIENT;
 use super::schedule::{AMPLE, Run, could_pay, is_final, is_sure};
 use super::target::{Effort, Stage, Target};
 
@@ -36,7 +37,7 @@ impl Run<'_> {
         complainants.into_iter().for_each(|at| self.targets[at].complaints += 1);
         let wanted = self.reviewable(|target| suspects.contains(&target.id));
         let (plain, wanted): (Vec<usize>, Vec<usize>) =
-            wanted.iter().partition(|&&at| self.is_crowded() && self.targets[at].draft.errors == 0);
+            wanted.iter().partition(|&&at| self.is_crowded() && self.noise.forgives(&self.targets[at], LENIENT));
         let due = [self.search(Effort::Patient, &plain), self.search(Effort::Tolerant, &wanted)].concat();
         self.commit(due)
     }

@@ -5,6 +5,7 @@
 //! definition: it is added when the bits that it saves in naming the true examples outweigh its price. This matters
 //! most beneath a quantifier, which turns one tuple wrongly accepted among thousands into a wrong answer.
 
+use itertools::Itertools;
 use scale_core::{Bits, Evaluate, Feature, Tuples};
 use scale_eval::{Frame, Solutions};
 use scale_select::{Candidate, Search, Sketch};
@@ -149,7 +150,14 @@ impl Sample {
             (drawn, thinned) = (drawn + batch.len(), thinned || kept.len() < more.len());
         }
         let mut frame = Frame::new(found);
-        let accepted = knowledge.columns(&mut frame).unit(&unit);
+        let mut accepted = knowledge.columns(&mut frame).unit(&unit);
+        // If no example has one object in two places, the true ones were not drawn from tuples that have.
+        let repeats = |tuples: &Tuples, a: usize, b: usize| {
+            Bits::from_fn(tuples.len(), |row| tuples.places[a][row] == tuples.places[b][row])
+        };
+        for (a, b) in (0..tuples.arity()).tuple_combinations().filter(|&(a, b)| !repeats(tuples, a, b).any()) {
+            accepted = accepted.without(&repeats(frame.tuples(), a, b));
+        }
         (drawn > 0).then_some(Sample {
             frame,
             groups,

@@ -69,6 +69,21 @@ impl Declaration {
         self.domains.len()
     }
 
+    /// Its meaning, with `args` in the places of its variables.
+    pub fn meaning_of(&self, args: &[impl fmt::Display]) -> String {
+        let fill = |piece: &str| {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+            let arg = self.variables.iter().zip(args).find(|(variable, _)| ***variable == *word);
+            arg.map_or_else(|| piece.to_owned(), |(_, arg)| format!("{arg}{}", &piece[word.len()..]))
+        };
+        self.meaning.split_inclusive(|c: char| !c.is_alphanumeric()).map(fill).collect()
+    }
+
+    /// Its meaning in the letters that learned rules give to their arguments.
+    pub(crate) fn lettered_meaning(&self) -> Name {
+        self.meaning_of(&['A', 'B', 'C', 'D', 'E']).into()
+    }
+
     /// A network's yes-or-no concept of the same name and arity.
     pub fn find_in(&self, network: &Network) -> Option<ConceptId> {
         let fits = |learned: &Concept| learned.arity() == self.arity() && learned.definition.label(0) == false.into();

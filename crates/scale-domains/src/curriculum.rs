@@ -129,7 +129,7 @@ impl Curriculum {
     pub fn annotate(&self, network: &mut Network) {
         for learned in &mut network.concepts {
             if let Some(declared) = self.concept(&learned.name) {
-                learned.meaning = Some(declared.meaning.clone());
+                learned.meaning = Some(declared.lettered_meaning());
             }
         }
     }

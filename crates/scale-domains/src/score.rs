@@ -79,19 +79,8 @@ impl Score {
 impl Curriculum {
     /// The score over all tuples of all scenes of each concept that the network has, in the curriculum's order.
     pub fn score(&self, network: &Network, world: &World) -> Result<Vec<Score>, Error> {
-        self.score_where(network, world, |_| true)
-    }
-
-    /// The same for only the concepts that `wanted` accepts.
-    pub fn score_where(
-        &self,
-        network: &Network,
-        world: &World,
-        wanted: impl Fn(&Declaration) -> bool,
-    ) -> Result<Vec<Score>, Error> {
         check_sizes(world)?;
-        let concepts: Vec<_> =
-            self.concepts().iter().filter(|c| wanted(c)).filter_map(|c| Some((c, c.find_in(network)?))).collect();
+        let concepts: Vec<_> = self.concepts().iter().filter_map(|c| Some((c, c.find_in(network)?))).collect();
         let blank: Vec<Score> =
             concepts.iter().map(|(c, _)| Score { name: c.name.clone(), ..Score::default() }).collect();
         let census = Census::new(network, world, concepts.iter().map(|&(_, id)| id));

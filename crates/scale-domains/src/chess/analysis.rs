@@ -89,15 +89,7 @@ impl<'a> Analyst<'a> {
 
     /// The meaning of a finding's concept, with its squares in place of the variables.
     pub fn sentence(&self, finding: &Finding) -> String {
-        let concept = self.concept(finding);
-        let fill = |piece: &str| {
-            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-            match concept.variables.iter().position(|variable| **variable == *word) {
-                Some(place) => format!("{}{}", finding.squares[place], &piece[word.len()..]),
-                None => piece.to_owned(),
-            }
-        };
-        concept.meaning.split_inclusive(|c: char| !c.is_alphanumeric()).map(fill).collect()
+        self.concept(finding).meaning_of(&finding.squares)
     }
 
     /// Every true instance in each position, most telling first.

@@ -23,6 +23,12 @@ const GROUPS: usize = 300;
 /// The bits that a test must save beyond its price.
 const MARGIN: f64 = 2.0;
 
+/// An input is a patch if no more true examples than this need it, and dropping it saves this many bits.
+const PATCHED: usize = 2;
+const FLOOD: f64 = 30.0;
+/// A sample must hold this many tuples that a test rejects, before it says anything of those that it leaves out.
+const REJECTED: usize = 3;
+
 /// Tuples that a definition accepts, in groups that each agree with one true example on the scene or on all but one
 /// argument.
 struct Sample {
@@ -45,6 +51,7 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
     if target.examples.is_choice() || sketch.inputs.is_empty() || invents || target.examples.arity() == 0 {
         return sketch;
     }
+    sketch = without_patches(target, knowledge, sketch, &labels);
     let search = Search::new(usable(&target.pool, target.id, knowledge), &positives, target.prices);
     let is_new =
         |(at, _): &(usize, bool)| !sketch.inputs.iter().any(|input| input.0.feature == search.candidates[*at].feature);
@@ -83,6 +90,27 @@ pub fn tightened(target: &Target, knowledge: &Knowledge, mut sketch: Sketch) -> 
         sketch = narrowed;
     }
     if sketch.inputs.len() > original { without_implied(target, knowledge, sketch, &positives) } else { sketch }
+}
+
+/// Drops each input that lets in only a true example or two, but with them a flood of other tuples.
+fn without_patches(target: &Target, knowledge: &Knowledge, mut sketch: Sketch, labels: &Bits) -> Sketch {
+    let len = labels.len();
+    let price = |sketch: &Sketch| target.prices.total(sketch.length(), (&sketch.answers(len) ^ labels).count());
+    for at in (0..sketch.inputs.len()).rev() {
+        let (narrower, positives) = (sketch.without(at, false), &sketch.answers(len) & labels);
+        let lost = positives.without(&narrower.answers(len)).count();
+        if lost <= PATCHED && 10 * lost < positives.count() {
+            let saving = |sample: &mut Sample| {
+                let kept = knowledge.columns(&mut sample.frame).unit(&narrower.unit());
+                sample.saving_of(&(&kept & &sample.accepted))
+            };
+            let saved = samples(target, knowledge, &sketch, &positives).iter_mut().map(saving).fold(0.0, f64::max);
+            if saved * positives.count() as f64 > price(&narrower) - price(&sketch) + FLOOD {
+                sketch = narrower;
+            }
+        }
+    }
+    sketch
 }
 
 /// Drops each test that the others have made idle, on the examples and on what the definition accepts.
@@ -136,7 +164,15 @@ impl Sample {
             let batch = &spread[drawn..spread.len().min(drawn + (3 * drawn).clamp(1, 48))];
             let solved =
                 knowledge.evaluator.solve_within(&knowledge.network, &goals, &bound.pick(batch), &domains, LIMIT);
-            let Some(Solutions { tuples: more, parents }) = solved else { break };
+            let Some(Solutions { tuples: mut more, mut parents }) = solved else { break };
+            if !unit.needs_all(true) {
+                let mut frame = Frame::new(Tuples {
+                    places: mapping.iter().map(|&at| more.places[usize::from(at)].clone()).collect(),
+                    scenes: more.scenes.clone(),
+                });
+                let rows: Vec<u32> = knowledge.columns(&mut frame).unit(&unit).ones().map(|row| row as u32).collect();
+                (more, parents) = (more.pick(&rows), rows.iter().map(|&row| parents[row as usize]).collect());
+            }
             let kept = itertools::sorted(self::spread(more.len(), (ENOUGH / 4).max(ENOUGH.min(8 * batch.len()))))
                 .collect::<Vec<_>>();
             for &row in &kept {
@@ -171,8 +207,14 @@ impl Sample {
     /// for a test that rejects nothing.
     fn saving(&mut self, knowledge: &Knowledge, feature: &Feature, sign: bool) -> f64 {
         let kept = self.accepted.where_is(&knowledge.columns(&mut self.frame).column(feature), sign);
-        if kept == self.accepted {
-            return 0.0;
+        self.saving_of(&kept)
+    }
+
+    fn saving_of(&self, kept: &Bits) -> f64 {
+        match self.accepted.count() - kept.count() {
+            0 => return 0.0,
+            rejected if rejected < REJECTED && (self.thinned || self.unseen > 0.0) => return f64::MIN_POSITIVE,
+            _ => {}
         }
         let mut counts = vec![(0u32, 0u32); self.groups.last().map_or(0, |&last| last as usize + 1)];
         for row in self.accepted.ones() {

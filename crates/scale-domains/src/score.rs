@@ -1,5 +1,7 @@
 //! Compares a learned network with the truth on every tuple of some scenes.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use scale_core::{ConceptId, Name, Network, ObjectId, SceneId, World};
 
@@ -81,29 +83,49 @@ impl Curriculum {
     pub fn score(&self, network: &Network, world: &World) -> Result<Vec<Score>, Error> {
         check_sizes(world)?;
         let concepts: Vec<_> = self.concepts().iter().filter_map(|c| Some((c, c.find_in(network)?))).collect();
-        let blank: Vec<Score> =
-            concepts.iter().map(|(c, _)| Score { name: c.name.clone(), ..Score::default() }).collect();
-        let census = Census::new(network, world, concepts.iter().map(|&(_, id)| id));
-        let scenes = Vec::from_iter(0..world.scene_count() as SceneId);
-        let task = |scenes: &[SceneId]| {
-            let truth = Truth::new(&self.theory, world);
-            let mut judge = Judge { curriculum: self, learned: census.tabulator(), truth, accepted: Table::default() };
-            let mut scores = blank.clone();
-            for &scene in scenes {
-                judge.truth.load(scene);
-                judge.learned.load(scene);
+        let blank = |(concept, _): &(&Declaration, _)| Score { name: concept.name.clone(), ..Score::default() };
+        let mut scores: Vec<Score> = concepts.iter().map(blank).collect();
+        for (taught, scenes) in self.group_scenes(world, &concepts) {
+            let census = Census::new(network, world, taught.iter().map(|&at| concepts[at].1));
+            let task = |scenes: &[SceneId]| {
+                let (learned, truth) = (census.tabulator(), Truth::new(&self.theory, world));
+                let mut judge = Judge { curriculum: self, learned, truth, accepted: Table::default() };
+                let mut scores = vec![Score::default(); taught.len()];
+                for &scene in scenes {
+                    judge.truth.load(scene);
+                    judge.learned.load(scene);
+                    for (score, &at) in scores.iter_mut().zip(&taught) {
+                        score.add(judge.score(concepts[at].0, concepts[at].1));
+                    }
+                }
                 scores
-                    .iter_mut()
-                    .zip(&concepts)
-                    .for_each(|(score, &(concept, id))| score.add(judge.score(concept, id)));
+            };
+            for more in scenes.par_chunks(SCENES_A_TASK).map(task).collect::<Vec<_>>() {
+                taught.iter().zip(more).for_each(|(&at, more)| scores[at].add(more));
             }
-            scores
+        }
+        Ok(scores)
+    }
+
+    /// The scenes, by which of `concepts` have tuples in scope there. A concept of hands is then never tabled for a
+    /// whole deck.
+    fn group_scenes(
+        &self,
+        world: &World,
+        concepts: &[(&Declaration, ConceptId)],
+    ) -> BTreeMap<Vec<usize>, Vec<SceneId>> {
+        let taught = |truth: &mut Truth, scene| {
+            truth.load(scene);
+            Vec::from_iter((0..concepts.len()).filter(|&at| truth.scope_size(concepts[at].0.node) > 0))
         };
-        let merge = |mut total: Vec<Score>, more: Vec<Score>| {
-            total.iter_mut().zip(more).for_each(|(total, more)| total.add(more));
-            total
-        };
-        Ok(scenes.par_chunks(SCENES_A_TASK).map(task).reduce(|| blank.clone(), merge))
+        let scenes = (0..world.scene_count() as SceneId).into_par_iter().with_min_len(SCENES_A_TASK);
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (scene, taught) in
+            (0..).zip(scenes.map_init(|| Truth::new(&self.theory, world), taught).collect::<Vec<_>>())
+        {
+            groups.entry(taught).or_default().push(scene);
+        }
+        groups
     }
 }
 
@@ -118,9 +140,6 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn score(&mut self, concept: &Declaration, id: ConceptId) -> Score {
         let tuples = self.truth.scope_size(concept.node);
-        if tuples == 0 {
-            return Score::default();
-        }
         self.accept(concept, id);
         let (truth, accepted, situation) = (self.truth.table(concept.node), &self.accepted, self.truth.situation());
         let hits = truth.count_shared(accepted);

@@ -1,6 +1,6 @@
 //! What every recipe hands back.
 
-use scale_core::{Name, Network, Origin, Unit};
+use scale_core::{Name, Network, Origin, Tuples, Unit};
 
 /// The result of a run.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,8 @@ pub enum FindingKind {
     Indistinguishable(Vec<(Origin, Origin)>),
     /// Other definitions, over the outcome's network, that fit the examples as well as the chosen one.
     Rivals(Vec<Unit>),
+    /// In a closed world, the definition holds of these tuples, which the data does not list.
+    Unlisted(Tuples),
     /// These new examples contradict an earlier model's definition, which was kept because more examples support it.
     Kept(Vec<Origin>),
     /// The new examples outweighed an earlier model's definition, which was replaced.

@@ -1,16 +1,22 @@
 //! What can be said of a concept's arguments through one given fact, or through the attributes of some other object.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
-use scale_core::{Atom, Bits, Comparison, Domain, Feature, Name, Predicate, Property, Quantified, Quantity, Relation};
+use rustc_hash::FxHashSet;
+use scale_core::{Atom, Comparison, Domain, Feature, Name, Predicate, Property, Quantified, Quantity, Relation};
 use scale_core::{Term, Tuples, Var, World};
 
 use crate::vocabulary::Profile;
-use crate::{Level, Proposal, Vocabulary};
+use crate::{Level, Proposal, Sort, Vocabulary};
 
 /// The most combinations of constants that are tried in one pattern.
 const MOST_CONSTANTS: usize = 48;
 /// The most patterns of one fact.
 const MOST_PATTERNS: usize = 400;
+
+/// The most tuples that may share an object, on average, in a place that examples enter by again and again.
+const MOST_SHARING: usize = 64;
 
 /// What fills one place of a fact.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,10 +33,8 @@ pub struct Fact<'w> {
     pub name: &'w Name,
     /// Its tuples.
     pub relation: &'w Relation,
-    /// The objects that occur in each place.
-    pub occupants: Vec<Bits>,
-    /// What each place ranges over.
-    pub domains: Vec<Domain>,
+    /// What occurs in each place.
+    pub sorts: Vec<Sort>,
     /// Whether each place holds so few names, each so often, that a rule might name one.
     pub nameable: Vec<bool>,
 }
@@ -42,28 +46,40 @@ impl<'w> Fact<'w> {
     }
 
     fn new(world: &World, name: &'w Name, relation: &'w Relation) -> Fact<'w> {
-        let mut fact = Fact { name, relation, occupants: Vec::new(), domains: Vec::new(), nameable: Vec::new() };
-        for place in 0..relation.arity() {
-            let objects: Vec<u32> = relation.tuples().map(|tuple| tuple[place]).collect();
-            let names =
-                objects.iter().map(|&object| world.names().code(object)).unique().take(MOST_CONSTANTS + 1).count();
-            fact.nameable.push(names <= MOST_CONSTANTS && relation.arity() > 1);
-            fact.domains.push(world.common_domain(&objects));
-            fact.occupants.push(Bits::from_rows(world.object_count(), objects.iter().map(|&object| object as usize)));
+        let nameable = |place: usize| {
+            let names = relation.tuples().map(|tuple| world.names().code(tuple[place])).unique();
+            relation.arity() > 1 && names.take(MOST_CONSTANTS + 1).count() <= MOST_CONSTANTS
+        };
+        Fact {
+            name,
+            relation,
+            sorts: Sort::of_places(world, relation),
+            nameable: (0..relation.arity()).map(nameable).collect(),
         }
-        fact
     }
 
     /// Its features at one level, for a concept with these examples.
     pub fn proposals(&self, world: &World, tuples: &Tuples, level: Level) -> Vec<Proposal> {
+        let args =
+            tuples.places.iter().map(|objects| (objects, LazyCell::new(|| Sort::of(world, objects)))).collect_vec();
         let fillers = |place: usize| {
-            let occurs = |objects: &Vec<u32>| objects.iter().any(|&object| self.occupants[place].get(object as usize));
-            let args = (0..).zip(&tuples.places).filter(|(_, objects)| occurs(objects)).map(|(at, _)| Filler::Arg(at));
+            let own = &self.sorts[place];
+            let fits = args.iter().positions(|(objects, sort)| {
+                let mut shared = objects.iter().filter(|&&object| own.members().get(object as usize));
+                shared.next().is_some_and(|&first| world.names().number(first).is_none() || own.meets(sort))
+            });
+            let args = fits.map(|at| Filler::Arg(at as u8));
             [Filler::Local]
                 .into_iter()
                 .chain(args)
                 .chain(self.nameable[place].then_some(Filler::Constant))
-                .collect::<Vec<_>>()
+                .collect_vec()
+        };
+        // To enter by a place that many tuples share would look through the whole fact for every example.
+        let facts = self.relation.tuples().len();
+        let is_narrow = |(filler, sort): (&Filler, &Sort)| {
+            let fan = facts / sort.size().max(1);
+            matches!(filler, Filler::Arg(_)) && (fan <= MOST_SHARING || tuples.len() <= 4 * sort.size())
         };
         let patterns = (0..self.relation.arity()).map(fillers).multi_cartesian_product().take(16 * MOST_PATTERNS);
         let useful = |pattern: &Vec<Filler>| {
@@ -71,7 +87,8 @@ impl<'w> Fact<'w> {
             let args: Vec<_> =
                 pattern.iter().filter_map(|f| if let Filler::Arg(at) = f { Some(at) } else { None }).collect();
             let simple = count(Filler::Local) == 0 && args.iter().all_unique();
-            (!args.is_empty() || world.scene_count() > 1)
+            let is_cheap = count(Filler::Local) == 0 || pattern.iter().zip(&self.sorts).any(is_narrow);
+            (!args.is_empty() && is_cheap || world.scene_count() > 1)
                 && count(Filler::Constant) <= 3
                 && match level {
                     Level::Direct => simple && count(Filler::Constant) <= 1,
@@ -85,13 +102,15 @@ impl<'w> Fact<'w> {
     /// A pattern with each combination of constants that occurs.
     fn instances(&self, world: &World, pattern: &[Filler], level: Level) -> Vec<Proposal> {
         let places = |filler| pattern.iter().positions(move |&other| other == filler);
+        let named = places(Filler::Constant).collect_vec();
         let constants =
-            |tuple: &&'w [u32]| places(Filler::Constant).map(|at| world.names().code(tuple[at])).collect::<Vec<_>>();
+            |tuple: &&'w [u32]| named.iter().fold(0, |key, &at| key << 32 | u128::from(world.names().code(tuple[at])));
         let looked_at = if pattern.contains(&Filler::Constant) { usize::MAX } else { 1 };
-        let samples: Vec<_> =
-            self.relation.tuples().take(looked_at).unique_by(constants).take(4 * MOST_CONSTANTS + 1).collect();
+        let mut seen = FxHashSet::default();
+        let distinct = self.relation.tuples().take(looked_at).filter(|tuple| seen.insert(constants(tuple)));
+        let samples: Vec<_> = distinct.take(4 * MOST_CONSTANTS + 1).collect();
         let bits = if looked_at > 1 { 1.0 + (samples.len() as f64).log2() } else { 0.0 };
-        let locals: Vec<Domain> = places(Filler::Local).map(|at| self.domains[at].clone()).collect();
+        let locals: Vec<Domain> = places(Filler::Local).map(|at| self.sorts[at].domain.clone()).collect();
         let instance = |tuple: &&[u32]| {
             let mut next_local = (0..).map(Var::Local);
             let term = |(filler, &object)| match filler {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use scale_core::{Bits, Code, Domain, ObjectId, Predicate, Relation, Tuples, World};
+use scale_core::{Bits, Code, Domain, Number, ObjectId, Predicate, Relation, Tuples, World};
 
 /// The most names in a place whose objects a rule may name.
 const MOST_NAMES: usize = 48;
@@ -16,9 +16,14 @@ pub struct Sort {
     pub domain: Domain,
     /// The codes of their names, in order, if they are so few and so often used that a rule might name one.
     pub names: Vec<Code>,
+    /// Whether they are numbers that measure something, and so can be compared. Others only name things.
+    pub is_quantity: bool,
     members: Bits,
     size: usize,
-    is_numeric: bool,
+    /// Its numbers, if it has any.
+    numbers: Option<Bits>,
+    /// Whether they are what some fact is about: they fill its first place, and others fill the rest.
+    is_subject: bool,
 }
 
 impl Sort {
@@ -26,14 +31,40 @@ impl Sort {
     pub fn of(world: &World, objects: &[ObjectId]) -> Sort {
         let members = Bits::from_rows(world.object_count(), objects.iter().map(|&object| object as usize));
         let distinct: Vec<ObjectId> = members.ones().map(|object| object as ObjectId).collect();
-        let codes = || distinct.iter().map(|&object| world.names().code(object));
-        let mut names: Vec<Code> = codes().unique().take(MOST_NAMES + 1).sorted().collect();
+        let (size, code) = (distinct.len(), |object: &ObjectId| world.names().code(*object));
+        let mut names: Vec<Code> = distinct.iter().map(code).unique().take(MOST_NAMES + 1).sorted().collect();
         if names.len() > MOST_NAMES || 2 * names.len() > objects.len() {
             names.clear();
         }
-        let domain = world.common_domain(&distinct);
-        let is_numeric = domain == Domain::Anything && codes().all(|c| world.names().number_codes().contains(&c));
-        Sort { domain, names, size: distinct.len(), members, is_numeric }
+        let numbers = distinct.iter().filter(|object| world.names().number_codes().contains(&code(object)));
+        let numbers = Some(Bits::from_rows(members.len(), numbers.map(|&object| object as usize))).filter(Bits::any);
+        // Whether a number is also declared as an object is no reason for a rule to pass it over.
+        let domain = match world.common_domain(&distinct) {
+            Domain::Objects if numbers.is_some() => Domain::Anything,
+            domain => domain,
+        };
+        let is_numeric = domain == Domain::Anything && numbers.as_ref() == Some(&members);
+        let is_dense = || spread(world, &distinct).is_some_and(|spread| spread <= 2 * size as u64);
+        let is_quantity = is_numeric && size > 2 && !(size == objects.len() && size > 16 && is_dense());
+        Sort { domain, names, is_quantity, size, members, numbers, is_subject: false }
+    }
+
+    /// The sort of each place of a relation.
+    pub fn of_places(world: &World, relation: &Relation) -> Vec<Sort> {
+        let sort = |place: usize| Sort::of(world, &relation.tuples().map(|tuple| tuple[place]).collect::<Vec<_>>());
+        let mut sorts: Vec<Sort> = (0..relation.arity()).map(sort).collect();
+        if let [first, rest @ ..] = &mut sorts[..] {
+            let is_alike = |other: &Sort| 2 * other.members.count_and(&first.members) >= first.size.max(other.size);
+            first.is_subject = first.size > 1 && !matches!(rest, [only] if is_alike(only));
+            first.is_quantity &= !first.is_subject || rest.is_empty();
+        }
+        sorts
+    }
+
+    /// Whether its numbers name things, and most of those of `other` are the same ones.
+    pub fn identifies(&self, other: &Sort) -> bool {
+        let shared = self.members.count_and(&other.members);
+        self.is_subject && !self.is_quantity && 2 * shared > other.size && !self.meets_by_chance(other, shared)
     }
 
     /// Its objects.
@@ -46,12 +77,28 @@ impl Sort {
         self.size
     }
 
-    /// Whether the two hold the same kind of thing. Small numbers turn up everywhere, so numbers must overlap widely.
+    /// Whether the two hold the same kind of thing.
     pub fn meets(&self, other: &Sort) -> bool {
         let shared = self.members.count_and(&other.members);
-        let by_chance = self.is_numeric && other.is_numeric && shared < 16 && 4 * shared < self.size.max(other.size);
-        shared > 0 && !by_chance
+        shared > 0 && !self.meets_by_chance(other, shared)
     }
+
+    /// Small numbers turn up everywhere: a few scores or coordinates are also the lowest of many identifiers.
+    fn meets_by_chance(&self, other: &Sort, shared: usize) -> bool {
+        let (few, many) = if self.size <= other.size { (self, other) } else { (other, self) };
+        let Some(numbers) = &many.numbers else { return false };
+        let among_lowest = || numbers.ones().take(many.size / 2).filter(|&number| few.members.get(number)).count();
+        let is_lopsided = many.size >= few.size * if many.is_subject { 2 } else { 3 };
+        !few.is_subject && is_lopsided && among_lowest() == shared
+    }
+}
+
+/// How far the last of some objects lies from the first, if all are whole numbers.
+fn spread(world: &World, objects: &[ObjectId]) -> Option<u64> {
+    let whole =
+        |&object: &ObjectId| if let Some(Number::Whole(n)) = world.names().number(object) { Some(n) } else { None };
+    let (low, high) = objects.iter().map(whole).minmax().into_option()?;
+    Some(high?.abs_diff(low?))
 }
 
 /// What fills one place of a [`Link`].
@@ -85,8 +132,7 @@ impl<'w> Link<'w> {
     /// The link of a predicate, unless it has no tuples or too many places.
     pub fn new(world: &World, predicate: Predicate, relation: Cow<'w, Relation>, bits: f64) -> Option<Link<'w>> {
         (relation.arity() <= Link::WIDEST && relation.tuples().len() > 0).then_some(())?;
-        let sort = |place: usize| Sort::of(world, &relation.tuples().map(|tuple| tuple[place]).collect::<Vec<_>>());
-        let sorts = (0..relation.arity()).map(sort).map(Arc::new).collect();
+        let sorts = Sort::of_places(world, &relation).into_iter().map(Arc::new).collect();
         Some(Link { predicate, relation, sorts, bits })
     }
 
@@ -119,5 +165,28 @@ impl<'w> Link<'w> {
         let mut joined = tuples.pick(&parents);
         joined.places.extend(places);
         Some((joined, parents))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use scale_core::{DataBuilder, Scene};
+
+    use super::*;
+
+    #[test]
+    fn numbers_that_name_things_are_told_from_numbers_that_measure() {
+        let mut scene = Scene::new("game");
+        for state in 0..40 {
+            scene.fact("score", [state, state % 7]).fact("next", [state % 7, state % 7 + 1]);
+            scene.fact("won", [state % 3, 100]);
+        }
+        let mut builder = DataBuilder::new();
+        builder.scene(scene);
+        let world = builder.finish().unwrap().world;
+        let [score, next, won] = ["score", "next", "won"].map(|name| Sort::of_places(&world, &world.relations()[name]));
+        assert!(!score[0].is_quantity && score[1].is_quantity && next[0].is_quantity);
+        assert!(score[1].meets(&next[0]) && score[0].meets(&won[0]));
+        assert!(!score[0].meets(&score[1]) && !score[0].meets(&next[0]));
     }
 }

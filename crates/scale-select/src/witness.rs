@@ -138,7 +138,7 @@ impl<'a> Witnesses<'a> {
     }
 
     fn price(&self, literals: &[Literal]) -> f64 {
-        literals.iter().map(|&(at, sign)| self.tests[at].1 * if sign { 1.0 } else { 1.1 }).sum()
+        literals.iter().map(|&(at, sign)| self.tests[at].1 * if sign { 1.0 } else { 1.15 }).sum()
     }
 
     /// The most that an extension could score.

@@ -52,6 +52,8 @@ impl DefaultRecipe {
         let labelled = |examples: &Examples, row: usize| examples.labels[row] != Examples::UNLABELLED;
         if data.concepts.iter().any(|examples| examples.labels.contains(&Examples::UNLABELLED)) {
             return self.run(&data.filter(labelled));
+        } else if self.closed_world {
+            return crate::closed::learn(self, data, relational::tightest);
         }
         let search = |recipe: &DefaultRecipe, data: &Data| schedule::Run::new(recipe, data).finish();
         widths::learn(self, data, |recipe, data| sample::learn(recipe, data, search))

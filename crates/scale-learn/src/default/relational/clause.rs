@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use scale_core::{Domain, Feature, Number, Property, Quantified, Quantity, Term, Unit, Var};
-use scale_select::{Candidate, Conjunction, Length, Pool, Scale};
+use scale_select::{Candidate, Conjunction, Length, Link, Pool, Scale};
 
 use super::Scope;
 use super::survey::pattern_atom;
@@ -13,8 +13,9 @@ use crate::default::draft::Inventions;
 const AT_ONCE: usize = 1 << 19;
 /// A clause is given up when its bindings must be found in more parts than this, beyond one for each 64 examples.
 const SPARE_PARTS: usize = 32;
-/// What a new variable costs.
-const VARIABLE_BITS: f64 = 1.5;
+/// What a new variable costs, and a negated test.
+const VARIABLE_BITS: f64 = 0.5;
+pub const DENIAL_BITS: f64 = 1.0;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Goal {
@@ -39,7 +40,7 @@ impl Clause {
     /// A table's joins and a conjunction of its tests.
     pub fn new(scope: &Scope, table: &Table, conjunction: &Conjunction) -> Clause {
         let mut goals = path_goals(scope, table);
-        let choosing = scope.choosing(table.tests.len());
+        let choosing = table.choosing(scope);
         goals.extend(conjunction.literals.iter().map(|&(at, sign)| {
             let test = &table.tests[at];
             Goal { feature: test.feature.clone(), sign, length: test.length + choosing }
@@ -126,8 +127,11 @@ impl Clause {
         let quantified =
             Box::new(Quantified { locals: self.domains[self.arity..].to_vec(), body: body.rename(&local), sign });
         let denials = self.goals.iter().filter(|goal| !goal.sign).count() as f64;
+        let variables = quantified.locals.len().min(self.goals.len()) as f64;
         let length = self.goals.iter().map(|goal| goal.length).sum::<Length>()
-            + Length::bits(1.0 + VARIABLE_BITS * quantified.locals.len().min(self.goals.len()) as f64 + 0.4 * denials);
+            + Length::bits(VARIABLE_BITS * variables + DENIAL_BITS * denials - self.repeated_bits(scope));
+        // Even the simplest clause costs more than a plain test.
+        let length = length + Length::bits((scope.literal + 1.0 - scope.bits(length)).max(0.0));
         let mut pool = Pool::default();
         let column = scale_core::Bits::from_slice(&counts, |&count| count > 0);
         pool.add(Candidate::new(Feature::Exists(quantified.clone()), column.into(), length));
@@ -136,6 +140,21 @@ impl Clause {
             pool.add_scale(Scale::new(vec![(1, Quantity::Count(quantified))], &numbers), length + Length::bits(1.5));
         }
         pool.candidates
+    }
+
+    /// What its goals pay more than once for a union or a closure.
+    fn repeated_bits(&self, scope: &Scope) -> f64 {
+        let uses = |link: &Link| {
+            let reads =
+                |goal: &&Goal| matches!(&goal.feature, Feature::Holds(atom) if atom.predicate == link.predicate);
+            self.goals.iter().filter(reads).count()
+        };
+        scope
+            .links
+            .iter()
+            .filter(|link| link.bits > 1.0)
+            .map(|link| link.bits * uses(link).saturating_sub(1) as f64)
+            .sum()
     }
 
     /// The number of bindings for each example.
@@ -168,15 +187,19 @@ impl Clause {
 /// The atoms of a table's joins, and the tests passed between them.
 fn path_goals(scope: &Scope, table: &Table) -> Vec<Goal> {
     let (mut goals, mut next) = (Vec::new(), scope.sorts.len() as u8);
-    for (passed, join) in &table.path {
+    for ((passed, join), &bits) in table.path.iter().zip(&table.join_bits) {
         goals.extend(passed.iter().map(|(test, sign)| Goal {
             feature: test.feature.clone(),
             sign: *sign,
-            length: test.length,
+            length: test.length + table.choosing(scope),
         }));
         if let Join::Link(link, slots) = join {
             let feature = pattern_atom(scope, scope.links[*link], slots, (next..).map(Var::Arg));
-            goals.push(Goal { feature, sign: true, length: Length::literal(scope.links[*link].bits) });
+            goals.push(Goal {
+                feature,
+                sign: true,
+                length: Length::literal(bits + scope.links[*link].bits - scope.literal),
+            });
         }
         next += scope.new_sorts(join).len() as u8;
     }

@@ -19,14 +19,18 @@ const SAMPLE: (usize, usize) = (256, 1 << 14);
 /// The same for the best tables.
 const LARGE_SAMPLE: (usize, usize) = (4096, 1 << 17);
 /// The work, in about a nanosecond each, allowed for the tables of one, two and three joins.
-const BUDGETS: [usize; 3] = [60_000_000, 25_000_000, 10_000_000];
+const BUDGETS: [usize; 3] = [60_000_000, 15_000_000, 15_000_000];
+/// Where fewer bits than this are left to explain, few joins could pay, and the work is cut in proportion.
+const FULL_STAKE: f64 = 120.0;
+/// The most clauses of one join and one test that are taken for what they may tell beside others.
+const SIMPLE: usize = 10;
 /// The tables of one depth that are extended, and the tables that are searched again.
 const EXTENDED: usize = 8;
 const POLISHED: usize = 3;
 /// The clauses taken from each of those.
 const CLAUSES: usize = 8;
 /// On a sample a test is charged this share of its price, since it gains more on all the examples.
-const LENIENCY: f64 = 0.7;
+const LENIENCY: f64 = 0.8;
 
 /// A table with its best conjunctions, whose scores allow for the price of its joins.
 struct Explored {
@@ -54,23 +58,30 @@ pub struct Exploration<'a> {
     focus: &'a Focus,
     labels: &'a Bits,
     best: Vec<Rc<Explored>>,
+    /// The best tables of one join.
+    first: Vec<Rc<Explored>>,
 }
 
 impl<'a> Exploration<'a> {
-    /// Tries tables of at most `depth` joins on a sample of the focus.
-    pub fn new(scope: &'a Scope, focus: &'a Focus, labels: &'a Bits, depth: usize) -> Exploration<'a> {
+    /// Tries tables of at most `depth` joins on a sample of the focus, with `zeal` times the usual work.
+    pub fn new(scope: &'a Scope, focus: &'a Focus, labels: &'a Bits, depth: usize, zeal: f64) -> Exploration<'a> {
         let mut root = Table::root(scope, &focus.sample(labels, SAMPLE.0));
         root.survey(scope);
         let mut level = vec![Rc::new(Explored { table: root, found: Vec::new() })];
         let (mut best, mut floor) = (Vec::<Rc<Explored>>::new(), 0.0);
-        for &budget in &BUDGETS[..depth] {
-            level = deeper(scope, &level, budget, &mut floor);
+        let (stake, mut first) = ((focus.bits(labels) / FULL_STAKE).clamp(0.1, 1.0), Vec::new());
+        for (joins, &budget) in BUDGETS[..depth].iter().enumerate() {
+            let share = stake * if joins == 0 { stake.min(zeal.max(1.0)) } else { zeal };
+            level = deeper(scope, &level, (share * budget as f64) as usize, &mut floor);
             best.extend(level.iter().cloned());
+            if joins == 0 {
+                first.clone_from(&level);
+            }
         }
         best.retain(|explored| explored.score() > 0.0);
         best.sort_by(|a, b| b.score().total_cmp(&a.score()));
         best.truncate(EXTENDED);
-        Exploration { scope, focus, labels, best }
+        Exploration { scope, focus, labels, best, first }
     }
 
     /// Whether the best clause tells nearly all that the sample has to tell.
@@ -84,6 +95,24 @@ impl<'a> Exploration<'a> {
     /// The best clause of each table.
     pub fn clauses(&self) -> Vec<Clause> {
         self.best.iter().map(|explored| explored.clause(self.scope, &explored.found[0])).collect()
+    }
+
+    /// The most telling clauses of one join and one test, whether or not they pay for themselves.
+    pub fn simple(&self) -> Vec<Clause> {
+        let mut found = Vec::new();
+        for Explored { table, .. } in self.first.iter().map(Rc::as_ref).filter(|e| e.table.frame.sweep().is_none()) {
+            let paid = self.scope.prices.of(Clause::length_of_path(self.scope, table) + table.choosing(self.scope));
+            for (at, test) in table.tests.iter().enumerate().filter(|(_, test)| test.length.bits < 2.0) {
+                let gain = table.bindings.gain(&table.bindings.hits(&test.column));
+                found.extend((gain > 0.5).then_some((gain - paid - self.scope.prices.of(test.length), table, at)));
+            }
+        }
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let clause = |(score, table, at)| {
+            let only = Conjunction { literals: vec![(at, true)], rows: Bits::default(), score, is_counted: false };
+            Clause::new(self.scope, table, &only)
+        };
+        found.into_iter().take(SIMPLE).map(clause).collect()
     }
 
     /// The clauses that a wider search finds in the best tables, on more examples.
@@ -106,7 +135,10 @@ impl<'a> Exploration<'a> {
 fn deeper(scope: &Scope, level: &[Rc<Explored>], budget: usize, floor: &mut f64) -> Vec<Rc<Explored>> {
     let mut steps = Vec::new();
     for (rank, parent) in level.iter().enumerate() {
-        let cost = |join| (rank + 2) as f64 * (parent.table.rows.count() as f64 * fan(scope, join) + 500.0);
+        let rows = parent.table.rows.count() as f64;
+        let cost = |join| {
+            (rank + 2) as f64 * (rows * fan(scope, join) + 1000.0) * if scope.is_detour(join) { 8.0 } else { 1.0 }
+        };
         steps.extend(parent.table.onward.iter().map(|join| (cost(join), parent, join)));
     }
     steps.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -120,14 +152,14 @@ fn deeper(scope: &Scope, level: &[Rc<Explored>], budget: usize, floor: &mut f64)
         if passed.is_empty() && !seen.insert(parent.table.digest(join)) {
             continue;
         }
-        work += 20 * parent.table.rows.count();
+        work += 10_000 + 20 * parent.table.rows.count();
         let Some(mut table) = parent.table.joined(scope, passed, join, SAMPLE.1) else { continue };
         let paid = LENIENCY * scope.prices.of(Clause::length_of_path(scope, &table));
         if table.bindings.bound(&table.bindings.hits(&table.rows)) - paid <= *floor {
             continue;
         }
         table.inherit(&parent.table);
-        work += table.survey(scope);
+        work += 50_000 + table.survey(scope);
         let (conjunctions, counted) = search(scope, &table, 2, *floor + paid);
         work += 3 * counted;
         let explored = Explored { table, found: conjunctions };
@@ -153,7 +185,8 @@ fn fan(scope: &Scope, join: &Join) -> f64 {
 
 /// The best conjunctions of a table, and the words counted.
 fn search(scope: &Scope, table: &Table, width: usize, floor: f64) -> (Vec<Conjunction>, usize) {
-    let price = |test: &Test| LENIENCY * scope.prices.of(test.length + scope.choosing(table.tests.len()));
+    let choosing = table.choosing(scope);
+    let price = |test: &Test| LENIENCY * scope.prices.of(test.length + choosing);
     let tests = table.tests.iter().map(|test| (&*test.column, price(test))).collect();
     let witnesses = Witnesses::new(&table.bindings, &table.rows, tests);
     let (is_wide, rows) = (width > 2, table.rows.count() / table.bindings.examples());
@@ -188,6 +221,7 @@ fn remade(scope: &Scope, root: &Table, like: &Table) -> Option<Table> {
         next.survey(scope);
         table = next;
     }
+    table.join_bits.clone_from(&like.join_bits);
     Some(table)
 }
 

@@ -10,10 +10,7 @@ pub struct Focus(Vec<Bits>);
 impl Focus {
     /// The most mixed of the cells into which `columns` divide the examples.
     pub fn new(columns: &[&Bits], labels: &Bits) -> Focus {
-        let bits = |cell: &Bits| {
-            let positives = cell.count_and(labels);
-            Entropy::default().of(positives as u32, (cell.count() - positives) as u32)
-        };
+        let bits = |cell: &Bits| bits(cell, labels);
         let mut cells = vec![Bits::all(labels.len())];
         for column in columns {
             cells = cells.iter().flat_map(|cell| [true, false].map(|sign| cell.where_is(column, sign))).collect();
@@ -22,6 +19,11 @@ impl Focus {
         }
         cells.truncate(Bindings::CELLS);
         Focus(cells)
+    }
+
+    /// The bits that the labels take within it.
+    pub fn bits(&self, labels: &Bits) -> f64 {
+        self.0.iter().map(|cell| bits(cell, labels)).sum()
     }
 
     /// The number of its examples.
@@ -48,6 +50,11 @@ impl Focus {
         }
         sample
     }
+}
+
+fn bits(cell: &Bits, labels: &Bits) -> f64 {
+    let positives = cell.count_and(labels);
+    Entropy::default().of(positives as u32, (cell.count() - positives) as u32)
 }
 
 /// Spreads numbers evenly, without the period that a stride would have.

@@ -1,12 +1,14 @@
 //! The relations that clauses may join: facts, their unions and closures, and concepts that facts confine.
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use scale_core::{Concept, Domain, Feature, Predicate, Relation, Tuples, Unit, Var};
-use scale_select::{Link, Signature};
+use scale_select::{Link, Signature, Sort};
 
 use crate::Control;
 use crate::default::knowledge::Knowledge;
@@ -18,7 +20,7 @@ const MOST_UNITED: usize = 4;
 /// The most facts that are taken in both directions, and the most closures.
 const MOST_DERIVED: usize = 12;
 /// What a union costs beyond a plain test, and a closure.
-const UNION_BITS: f64 = 6.0;
+const UNION_BITS: f64 = 4.0;
 const CLOSURE_BITS: f64 = 4.0;
 
 /// Made when the first concept needs it, and brought up to date before each search.
@@ -31,6 +33,8 @@ pub struct Links<'w> {
     derived: Vec<Signature>,
     /// For each offer, its link and its closure.
     offered: Vec<(Option<Link<'w>>, Option<Signature>)>,
+    /// The errors that each search ended with, by a digest of all that it was given.
+    searched: Mutex<FxHashMap<u64, usize>>,
 }
 
 impl<'w> Links<'w> {
@@ -59,6 +63,11 @@ impl<'w> Links<'w> {
         self.watch.is_some_and(|(control, started)| control.expired(started))
     }
 
+    /// What earlier searches came to.
+    pub fn searched(&self) -> MutexGuard<'_, FxHashMap<u64, usize>> {
+        self.searched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Every link.
     pub fn all(&self) -> impl Iterator<Item = &Link<'w>> {
         self.given.iter().flatten().chain(self.offered.iter().filter_map(|entry| entry.0.as_ref()))
@@ -79,6 +88,8 @@ impl<'w> Links<'w> {
         let fact =
             |(name, relation)| Link::new(world, Predicate::Fact(Clone::clone(name)), Cow::Borrowed(relation), 0.0);
         let mut given: Vec<Link<'w>> = world.relations().iter().filter_map(fact).collect();
+        let sorts = given.iter_mut().flat_map(|link| &mut link.sorts).filter(|sort| sort.is_quantity);
+        sorts.for_each(|sort| Arc::make_mut(sort).is_quantity = is_quantity(knowledge, sort));
         // These enter the network now so that they can be evaluated. Like any invention, they leave it if unused.
         for (domains, unit) in unions(&given) {
             let id = knowledge.add(Concept { invented: true, ..Concept::new("", domains.clone(), unit) });
@@ -92,6 +103,11 @@ impl<'w> Links<'w> {
         self.derived.extend(closures);
         self.given = Some(given);
     }
+}
+
+/// Whether a sort's numbers measure something, and are not the names of what some fact is about.
+pub fn is_quantity(knowledge: &Knowledge, sort: &Sort) -> bool {
+    sort.is_quantity && !knowledge.facts.iter().any(|fact| fact.sorts[0].identifies(sort))
 }
 
 /// The link of a predicate, if facts confine it and its tuples are not too many.

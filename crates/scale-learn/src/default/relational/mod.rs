@@ -6,32 +6,33 @@
 mod clause;
 mod explore;
 mod focus;
+mod hunt;
 mod links;
 mod survey;
 mod table;
+mod theory;
+mod tightest;
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use scale_core::{Bits, ConceptId, Domain, Evaluate, Feature, Predicate, Tuples};
 use scale_eval::{Frame, Sweep};
 use scale_select::{
     Bindings, Candidate, Kind, Length, Level, Link, Pool, Prices, Proposal, Search, Signature, Slot, Sort,
 };
 
-use self::clause::Clause;
-use self::explore::Exploration;
 use self::focus::Focus;
+use self::hunt::Hunt;
 pub use self::links::Links;
 use self::table::Join;
-use super::define::{Best, improve};
+pub use self::tightest::tightest;
+use super::define::Best;
 use super::draft::Inventions;
-use super::invent;
 use super::knowledge::Knowledge;
 
-/// The most searches for clauses that one set of labels gets, and the most in a row that may find nothing better.
-const MOST_FOCI: usize = 12;
-const PATIENCE: usize = 3;
 /// The examples on which a closure is tried first.
 const SCREENED: usize = 48;
 /// A variable ranges over a whole scene only if that takes no more words than this, on average.
@@ -53,6 +54,10 @@ pub struct Scope<'a> {
     derived: Vec<&'a Signature>,
     kinds: Vec<(&'a Kind, Arc<Sort>)>,
     prices: Prices,
+    /// The bits of a literal of the concept's own pool. A literal of a clause is chosen among fewer, and costs less.
+    literal: f64,
+    /// Tells the concept, and the offers that it can use, from others.
+    digest: u64,
 }
 
 impl<'a> Scope<'a> {
@@ -70,8 +75,16 @@ impl<'a> Scope<'a> {
             let members: Vec<u32> = world.members(&kind.domain).ones().map(|object| object as u32).collect();
             (kind, Arc::new(Sort::of(world, &members)))
         };
+        let sort = |objects: &Vec<u32>| {
+            let mut sort = Sort::of(world, objects);
+            sort.is_quantity = links::is_quantity(knowledge, &sort);
+            Arc::new(sort)
+        };
+        let usable = knowledge.offers.iter().positions(|offer| offer.signatures.iter().any(|s| allowed(&s.predicate)));
         Scope {
-            sorts: tuples.places.iter().map(|objects| Arc::new(Sort::of(world, objects))).collect(),
+            digest: FxBuildHasher.hash_one((id, usable.collect_vec())),
+            literal: prices.of(Length::literal(0.0)) / prices.of(Length::bits(1.0)),
+            sorts: tuples.places.iter().map(sort).collect(),
             links: knowledge.links.all().filter(|link| allowed(&link.predicate)).collect(),
             unlinked: unlinked
                 .flat_map(|(_, offer)| &offer.signatures)
@@ -97,10 +110,19 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// What it costs to choose one of so many tests, beyond the price of a literal of the concept's own pool.
-    fn choosing(&self, tests: usize) -> Length {
-        let literal = self.prices.of(Length::literal(0.0)) / self.prices.of(Length::bits(1.0));
-        Length::bits(((2.0 * tests.max(1) as f64).log2() - literal).max(0.0))
+    /// The bits of a length, before any discount.
+    fn bits(&self, length: Length) -> f64 {
+        f64::from(length.literals) * self.literal + length.bits
+    }
+
+    /// Whether a join leads from a category back to everything that has it, and so to the objects of other examples.
+    fn is_detour(&self, join: &Join) -> bool {
+        let Join::Link(link, slots) = join else { return false };
+        let (link, places) = (self.links[*link], |fresh| slots.iter().positions(move |s| (*s == Slot::Fresh) == fresh));
+        let Some(entry) = places(false).max_by_key(|&place| link.sorts[place].size()) else { return false };
+        let leads_back =
+            |sort: &Sort| sort.size() > link.sorts[entry].size() && self.sorts.iter().any(|arg| arg.meets(sort));
+        !link.sorts[entry].names.is_empty() && places(true).any(|place| leads_back(&link.sorts[place]))
     }
 
     /// The unions and closures of the arguments. A closure is dear, so it must first tell something on a few examples.
@@ -134,80 +156,16 @@ impl<'a> Scope<'a> {
         if self.links.is_empty() && self.kinds.is_empty() {
             return;
         }
-        let mut found = self.derived_candidates(search.labels, is_thorough);
-        found.extend(
-            best.sketch.inputs.iter().map(|input| input.0.clone()).filter(|c| inventions.is_read_by(&c.feature)),
-        );
-        let mut hunt = Hunt { scope: self, plain: search, found, known: FxHashSet::default(), inventions, best };
-        if !hunt.found.is_empty() {
-            hunt.refit(false);
-        }
-        let (depth, most, patience) = if is_thorough { (3, MOST_FOCI, PATIENCE) } else { (1, 2, 2) };
-        let (mut tried, mut idle) = (Vec::new(), 0);
-        while tried.len() < most && idle < if hunt.best.errors == 0 { 1 } else { patience } && !hunt.is_done() {
-            let is_new = |focus: &Focus| focus.size() > 0 && !tried.contains(focus);
-            let Some(focus) = foci(&hunt.search(), hunt.best).into_iter().find(is_new) else { return };
-            let (before, exploration) = (hunt.best.price, Exploration::new(self, &focus, search.labels, depth));
-            let mut is_wider = hunt.admit(exploration.clauses());
-            if is_wider && exploration.is_conclusive() {
-                hunt.refit(false);
-            }
-            is_wider |= !hunt.is_done() && hunt.admit(exploration.polished());
-            if is_wider && !hunt.is_done() {
-                hunt.refit(is_thorough);
-            }
-            idle = if hunt.best.price < before - 1.0 { 0 } else { idle + 1 };
-            tried.push(focus);
+        let digest = FxBuildHasher.hash_one((self.digest, search.labels, search.candidates.len(), is_thorough));
+        let is_settled = self.knowledge.links.searched().get(&digest).is_some_and(|&errors| best.errors <= errors);
+        if !is_settled {
+            Hunt::new(self, search, is_thorough, inventions, best).run();
+            self.knowledge.links.searched().insert(digest, best.errors);
         }
     }
 }
 
-/// The clauses found so far for one set of labels, and the best sketch over them.
-struct Hunt<'a> {
-    scope: &'a Scope<'a>,
-    plain: &'a Search<'a>,
-    found: Vec<Candidate>,
-    known: FxHashSet<(Vec<(Feature, bool)>, bool)>,
-    inventions: &'a mut Inventions,
-    best: &'a mut Best,
-}
-
-impl Hunt<'_> {
-    fn search(&self) -> Search<'_> {
-        wider(self.plain, &self.found)
-    }
-
-    fn is_done(&self) -> bool {
-        self.best.is_exact_within(4) || self.scope.expired()
-    }
-
-    /// Makes candidates of the clauses that are new, and says whether there were any.
-    fn admit(&mut self, clauses: Vec<Clause>) -> bool {
-        let before = self.found.len();
-        for clause in clauses.into_iter().flat_map(Clause::parts).filter(|clause| self.known.insert(clause.key())) {
-            self.found.extend(clause.candidates(self.scope, self.inventions));
-        }
-        self.found.len() > before
-    }
-
-    fn refit(&mut self, with_parts: bool) {
-        let search = wider(self.plain, &self.found);
-        improve(&search, self.best);
-        if with_parts && !self.best.is_exact_within(4) {
-            invent::disjunctions(&search, &self.scope.domains(), self.inventions, self.best);
-        }
-    }
-}
-
-fn wider<'a>(plain: &Search<'a>, found: &'a [Candidate]) -> Search<'a> {
-    Search::new(plain.candidates.iter().copied().chain(found).collect(), plain.labels, plain.prices)
-}
-
-/// Where to look next, the likeliest first: within the answers of the best sketch, everywhere, and within the cells of
-/// the most telling candidates.
-fn foci(search: &Search, best: &Best) -> Vec<Focus> {
-    let labels = search.labels;
-    let telling: Vec<&Bits> = search.select(&[]).into_iter().map(|at| &*search.candidates[at].column).collect();
-    let first = move |count: usize| Focus::new(&telling[..count.min(telling.len())], labels);
-    [Focus::new(&[&best.sketch.answers(labels.len())], labels)].into_iter().chain([0, 3, 1, 6].map(first)).collect()
+/// The bits that it takes to go on, and to choose among things that each cost so many further bits.
+fn choosing(further: impl Iterator<Item = f64>) -> f64 {
+    1.0 + further.map(|bits| (-bits).exp2()).sum::<f64>().max(1.0).log2()
 }

@@ -78,8 +78,19 @@ impl Table {
             Proposal::Feature(..) => true,
         }));
         proposals.retain(|proposal| self.makes_sense(&feature_of(proposal)));
-        proposals.extend(self.mappings(scope.unlinked.iter().copied()));
+        proposals.extend(self.quantities().chain(self.mappings(scope.unlinked.iter().copied())));
         proposals
+    }
+
+    /// Each new variable that is a quantity: its size, and how far it lies from each earlier one of its sort.
+    fn quantities(&self) -> impl Iterator<Item = Proposal> {
+        let number = |at: usize| Quantity::Number(Property::Identity(Var::Arg(at as u8)));
+        (self.first_new..self.sorts.len()).filter(|&new| self.sorts[new].is_quantity).flat_map(move |new| {
+            let alike =
+                (0..new).filter(move |&old| self.sorts[old].is_quantity && self.sorts[old].meets(&self.sorts[new]));
+            let differences = alike.map(move |old| Proposal::Scale(vec![(1, number(new)), (-1, number(old))], 1.5));
+            [Proposal::Scale(vec![(1, number(new))], 1.0)].into_iter().chain(differences)
+        })
     }
 
     /// Names are tested only where they are categories, and compared only between variables of one sort.
@@ -90,6 +101,10 @@ impl Table {
         };
         match (feature, feature.properties().into_iter().filter_map(sort).collect_vec().as_slice()) {
             (Feature::Is(..), [only]) => !only.names.is_empty(),
+            // Between two variables, that is left to `quantities`.
+            (Feature::Compare(..), sorts) if !sorts.is_empty() => {
+                feature.properties().len() > sorts.len() && sorts.iter().all(|sort| sort.is_quantity)
+            }
             (_, [a, b]) => a.meets(b),
             _ => true,
         }

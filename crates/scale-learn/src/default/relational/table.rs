@@ -9,8 +9,8 @@ use scale_core::{Bits, Domain, Feature, Tuples};
 use scale_eval::{Frame, Sweep};
 use scale_select::{Bindings, Length, Slot, Sort};
 
-use super::Scope;
 use super::focus::scrambled;
+use super::{Scope, choosing};
 
 /// A kind is listed if a scene has no more of it than this, on average. Otherwise it is swept.
 const LISTED: usize = 12;
@@ -18,6 +18,9 @@ const LISTED: usize = 12;
 const FEWEST: usize = 24;
 /// The most variables of a clause.
 const MOST_VARIABLES: usize = 24;
+
+/// What a detour costs beyond another join.
+const DETOUR_BITS: f64 = 3.0;
 
 /// A way to bring in new variables.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +43,8 @@ pub struct Test {
 pub struct Table {
     /// The joins that made it, each with the tests that were passed just before it.
     pub path: Vec<(Vec<(Test, bool)>, Join)>,
+    /// The bits that it takes to choose each of those joins.
+    pub join_bits: Vec<f64>,
     pub sorts: Vec<Arc<Sort>>,
     /// The first variable of the last join.
     pub first_new: usize,
@@ -65,6 +70,7 @@ impl Table {
         let (groups, rows): (Vec<u8>, Vec<u32>) = sample.iter().copied().unzip();
         Table {
             path: Vec::new(),
+            join_bits: Vec::new(),
             sorts: scope.sorts.clone(),
             first_new: 0,
             frame: Frame::new(scope.tuples.pick(&rows)),
@@ -81,6 +87,16 @@ impl Table {
 
     pub fn domains(&self) -> Vec<Domain> {
         self.sorts.iter().map(|sort| sort.domain.clone()).collect()
+    }
+
+    /// What it takes to choose one of its tests, less the price of a literal of the concept's own pool.
+    pub fn choosing(&self, scope: &Scope) -> Length {
+        Length::bits(choosing(self.tests.iter().map(|test| test.length.bits)) - scope.literal)
+    }
+
+    fn bits_of(&self, scope: &Scope, join: &Join) -> f64 {
+        let bits = |join| if scope.is_detour(join) { DETOUR_BITS } else { 0.0 };
+        choosing(self.onward.iter().map(bits)) + bits(join)
     }
 
     /// A digest of the joins with one more, which is the same for every order of them.
@@ -136,6 +152,7 @@ impl Table {
             bindings: Bindings::new(groups.iter().copied().zip(counts)),
             origins: self.origins.iter().copied().chain(origins).collect(),
             path: self.path.iter().cloned().chain([(passed, join.clone())]).collect(),
+            join_bits: [&self.join_bits[..], &[self.bits_of(scope, join)]].concat(),
             sorts: [&self.sorts[..], &new].concat(),
             first_new: self.sorts.len(),
             tests: Vec::new(),

@@ -143,6 +143,11 @@ impl Summary<'_> {
                 let rivals = units.iter().map(|unit| unit_text(self.model.network(), unit, arity)).collect();
                 ("rivals", "these definitions fit the examples as well", rivals)
             }
+            FindingKind::Unlisted(tuples) => {
+                let case = |row| crate::spelling::case(&self.data.world, "", tuples.scenes[row], &tuples.args(row));
+                let args = |row| case(row).trim_start_matches(|c| c != '(').to_owned();
+                ("unlisted", "it also holds of these, which are not listed", (0..tuples.len()).map(args).collect())
+            }
             FindingKind::Kept(origins) => ("kept", KEPT, places(origins)),
             FindingKind::Replaced => {
                 ("replaced", "the new examples outweigh the old definition, which was replaced", Vec::new())

@@ -1,0 +1,147 @@
+//! One search for clauses: where to look next, how hard, and when to stop.
+
+use rustc_hash::FxHashSet;
+use scale_core::{Bits, Feature};
+use scale_select::{Candidate, Length, Search};
+use tracing::trace;
+
+use super::clause::Clause;
+use super::explore::Exploration;
+use super::focus::Focus;
+use super::{Scope, theory};
+use crate::default::define::{Best, improve};
+use crate::default::draft::Inventions;
+use crate::default::invent;
+
+/// The most foci of a quick search, and of a thorough one.
+const MOST_FOCI: [usize; 2] = [2, 12];
+/// How hard a thorough search looks after no, one and two foci in a row that gave nothing.
+const ZEAL: [f64; 3] = [0.3, 1.0, 4.0];
+/// Only so many unexplained bits are worth the last of those.
+const HIGH_STAKE: f64 = 80.0;
+/// An exact definition is taken to be right if it costs no more than this share of the labels.
+const SURE: f64 = 0.5;
+/// Among this many concepts, what one lacks is nearly always another that is still to come.
+const MULTITUDE: usize = 1000;
+
+/// The clauses found so far for one set of labels, and the best sketch over them.
+pub struct Hunt<'a> {
+    scope: &'a Scope<'a>,
+    plain: &'a Search<'a>,
+    is_thorough: bool,
+    found: Vec<Candidate>,
+    known: FxHashSet<(Vec<(Feature, bool)>, bool)>,
+    inventions: &'a mut Inventions,
+    best: &'a mut Best,
+}
+
+impl<'a> Hunt<'a> {
+    pub fn new(
+        scope: &'a Scope<'a>,
+        plain: &'a Search<'a>,
+        is_thorough: bool,
+        inventions: &'a mut Inventions,
+        best: &'a mut Best,
+    ) -> Hunt<'a> {
+        let mut found = scope.derived_candidates(plain.labels, is_thorough);
+        found.extend(
+            best.sketch.inputs.iter().map(|input| input.0.clone()).filter(|c| inventions.is_read_by(&c.feature)),
+        );
+        Hunt { scope, plain, is_thorough, found, known: FxHashSet::default(), inventions, best }
+    }
+
+    pub fn run(mut self) {
+        let (labels, was_exact) = (self.plain.labels, self.best.errors == 0);
+        self.refit();
+        let is_crowded = self.scope.knowledge.network.concepts.len() >= MULTITUDE;
+        let most = if is_crowded { 1 } else { MOST_FOCI[usize::from(self.is_thorough)] };
+        let (mut tried, mut idle) = (Vec::<Focus>::new(), 0);
+        // A long definition that fits gets one quick look for a shorter.
+        let mut owes_look = was_exact && !self.is_thorough && !is_crowded && !self.best.is_exact_within(4);
+        while tried.len() < most && (std::mem::take(&mut owes_look) || !self.is_done()) {
+            let Some(focus) = self.next_focus(&tried, idle) else { break };
+            let (before, depth) = (self.best.price, if self.is_thorough { 3 } else { 1 });
+            let exploration =
+                Exploration::new(self.scope, &focus, labels, depth, if is_crowded { 0.05 } else { ZEAL[idle] });
+            let mut is_wider = self.admit(exploration.clauses());
+            if is_wider && exploration.is_conclusive() {
+                self.refit();
+                is_wider = false;
+            }
+            if !self.is_done() || was_exact {
+                is_wider |= self.admit(exploration.polished());
+                is_wider |= self.is_thorough && self.admit(exploration.simple());
+                if is_wider {
+                    self.refit();
+                }
+            }
+            idle = if self.best.price < before - 1.0 { 0 } else { idle + 1 };
+            trace!(
+                depth,
+                idle,
+                clauses = self.found.len(),
+                errors = self.best.errors,
+                price = self.best.price,
+                "explored"
+            );
+            tried.push(focus);
+        }
+        if self.is_thorough && !self.found.is_empty() && !self.is_done() {
+            invent::disjunctions(&wider(self.plain, &self.found), &self.scope.domains(), self.inventions, self.best);
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        let (prices, labels) = (self.plain.prices, self.plain.labels);
+        let evidence = prices.exceptions(labels.count().min(labels.len() - labels.count()));
+        let is_sure = self.best.errors == 0 && self.best.price <= SURE * evidence;
+        is_sure || self.best.is_exact_within(4) || self.scope.expired()
+    }
+
+    /// Where to look after `idle` foci in a row that gave nothing: within the answers of the best sketch, then
+    /// everywhere or within the cells of the most telling candidates, then within those answers again.
+    fn next_focus(&self, tried: &[Focus], idle: usize) -> Option<Focus> {
+        let (labels, prices) = (self.plain.labels, self.plain.prices);
+        let within = Focus::new(&[&self.best.sketch.answers(labels.len())], labels);
+        let stake = prices.exceptions(self.best.errors);
+        let is_new = |focus: &Focus| focus.size() > 0 && !tried.contains(focus);
+        match idle {
+            0 if is_new(&within) => return Some(within),
+            0 => {}
+            1 if stake > prices.of(Length::literal(4.0)) => {}
+            2 if self.is_thorough && stake > HIGH_STAKE => return Some(within),
+            _ => return None,
+        }
+        let search = wider(self.plain, &self.found);
+        let telling: Vec<&Bits> = search.select(&[]).into_iter().map(|at| &*search.candidates[at].column).collect();
+        let first = |count: usize| Focus::new(&telling[..count.min(telling.len())], labels);
+        [0, 3, 1, 6]
+            .into_iter()
+            .map(first)
+            .find(is_new)
+            .or(Some(within).filter(|own| self.is_thorough && own.size() > 0))
+    }
+
+    /// Makes candidates of the clauses that are new, and says whether there were any.
+    fn admit(&mut self, clauses: Vec<Clause>) -> bool {
+        let before = self.found.len();
+        for clause in clauses.into_iter().flat_map(Clause::parts).filter(|clause| self.known.insert(clause.key())) {
+            self.found.extend(clause.candidates(self.scope, self.inventions));
+        }
+        self.found.len() > before
+    }
+
+    fn refit(&mut self) {
+        let search = wider(self.plain, &self.found);
+        if !self.found.is_empty() {
+            improve(&search, self.best);
+        }
+        if !self.best.is_exact_within(4) && (self.is_thorough || !self.scope.links.is_empty()) {
+            theory::improve(self.scope, &search, self.inventions, self.best);
+        }
+    }
+}
+
+fn wider<'a>(plain: &Search<'a>, found: &'a [Candidate]) -> Search<'a> {
+    Search::new(plain.candidates.iter().copied().chain(found).collect(), plain.labels, plain.prices)
+}

@@ -6,6 +6,7 @@ mod depth;
 mod games;
 mod learning;
 mod old_models;
+mod prolog_tasks;
 mod reading;
 mod tables;
 mod teaching;

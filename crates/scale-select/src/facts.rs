@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use scale_core::{Atom, Comparison, Domain, Feature, Name, Predicate, Property, Quantified, Quantity, Relation};
 use scale_core::{Term, Tuples, Var, World};
 
@@ -106,10 +106,15 @@ impl<'w> Fact<'w> {
         let constants =
             |tuple: &&'w [u32]| named.iter().fold(0, |key, &at| key << 32 | u128::from(world.names().code(tuple[at])));
         let looked_at = if pattern.contains(&Filler::Constant) { usize::MAX } else { 1 };
-        let mut seen = FxHashSet::default();
-        let distinct = self.relation.tuples().take(looked_at).filter(|tuple| seen.insert(constants(tuple)));
+        // Constants that one tuple alone has could only name their own example.
+        let (mut seen, needed) = (FxHashMap::<u128, usize>::default(), looked_at.min(2));
+        let distinct = self.relation.tuples().take(looked_at).filter(|tuple| {
+            let count = seen.entry(constants(tuple)).or_default();
+            *count += 1;
+            *count == needed
+        });
         let samples: Vec<_> = distinct.take(4 * MOST_CONSTANTS + 1).collect();
-        let bits = if looked_at > 1 { 1.0 + (samples.len() as f64).log2() } else { 0.0 };
+        let bits = if looked_at > 1 { 1.0 + (samples.len().max(1) as f64).log2() } else { 0.0 };
         let locals: Vec<Domain> = places(Filler::Local).map(|at| self.sorts[at].domain.clone()).collect();
         let instance = |tuple: &&[u32]| {
             let mut next_local = (0..).map(Var::Local);

@@ -87,9 +87,11 @@ impl Sort {
     fn meets_by_chance(&self, other: &Sort, shared: usize) -> bool {
         let (few, many) = if self.size <= other.size { (self, other) } else { (other, self) };
         let Some(numbers) = &many.numbers else { return false };
-        let among_lowest = || numbers.ones().take(many.size / 2).filter(|&number| few.members.get(number)).count();
-        let is_lopsided = many.size >= few.size * if many.is_subject { 2 } else { 3 };
-        !few.is_subject && is_lopsided && among_lowest() == shared
+        let (lowest, is_lopsided) = match few.is_subject {
+            true => (16, few.size <= 8 && many.size >= 32),
+            false => (many.size / 2, many.size >= few.size * if many.is_subject { 2 } else { 3 }),
+        };
+        is_lopsided && numbers.ones().take(lowest).filter(|&number| few.members.get(number)).count() == shared
     }
 }
 
@@ -179,7 +181,7 @@ mod tests {
         let mut scene = Scene::new("game");
         for state in 0..40 {
             scene.fact("score", [state, state % 7]).fact("next", [state % 7, state % 7 + 1]);
-            scene.fact("won", [state % 3, 100]);
+            scene.fact("won", [state % 12, 100]);
         }
         let mut builder = DataBuilder::new();
         builder.scene(scene);

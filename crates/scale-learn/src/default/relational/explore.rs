@@ -22,8 +22,8 @@ const LARGE_SAMPLE: (usize, usize) = (4096, 1 << 17);
 const BUDGETS: [usize; 3] = [60_000_000, 15_000_000, 15_000_000];
 /// Where fewer bits than this are left to explain, few joins could pay, and the work is cut in proportion.
 const FULL_STAKE: f64 = 120.0;
-/// The most clauses of one join and one test that are taken for what they may tell beside others.
-const SIMPLE: usize = 10;
+/// The most clauses of one test that are taken for what they may tell beside others.
+const SIMPLE: usize = 14;
 /// The tables of one depth that are extended, and the tables that are searched again.
 const EXTENDED: usize = 8;
 const POLISHED: usize = 3;
@@ -58,7 +58,7 @@ pub struct Exploration<'a> {
     focus: &'a Focus,
     labels: &'a Bits,
     best: Vec<Rc<Explored>>,
-    /// The best tables of one join.
+    /// The best tables of one join and of two.
     first: Vec<Rc<Explored>>,
 }
 
@@ -74,9 +74,7 @@ impl<'a> Exploration<'a> {
             let share = stake * if joins == 0 { stake.min(zeal.max(1.0)) } else { zeal };
             level = deeper(scope, &level, (share * budget as f64) as usize, &mut floor);
             best.extend(level.iter().cloned());
-            if joins == 0 {
-                first.clone_from(&level);
-            }
+            first.extend(level.iter().filter(|_| joins < 2).cloned());
         }
         best.retain(|explored| explored.score() > 0.0);
         best.sort_by(|a, b| b.score().total_cmp(&a.score()));
@@ -92,19 +90,30 @@ impl<'a> Exploration<'a> {
         })
     }
 
+    /// Whether the best clause compares a number, whose bound a wider search may move.
+    pub fn has_bounds(&self) -> bool {
+        let is_bound = |(test, _): &(Test, bool)| matches!(test.feature, Feature::Compare(..));
+        self.best.first().is_some_and(|explored| explored.best_tests().iter().any(is_bound))
+    }
+
     /// The best clause of each table.
     pub fn clauses(&self) -> Vec<Clause> {
         self.best.iter().map(|explored| explored.clause(self.scope, &explored.found[0])).collect()
     }
 
-    /// The most telling clauses of one join and one test, whether or not they pay for themselves.
+    /// The most telling clauses that follow a chain of joins to one test, whether or not they pay for themselves.
     pub fn simple(&self) -> Vec<Clause> {
         let mut found = Vec::new();
-        for Explored { table, .. } in self.first.iter().map(Rc::as_ref).filter(|e| e.table.frame.sweep().is_none()) {
+        for Explored { table, .. } in self.first.iter().map(Rc::as_ref).filter(|e| e.table.is_chain(self.scope)) {
             let paid = self.scope.prices.of(Clause::length_of_path(self.scope, table) + table.choosing(self.scope));
-            for (at, test) in table.tests.iter().enumerate().filter(|(_, test)| test.length.bits < 2.0) {
+            let is_simple = |test: &Test| test.length.bits < 2.0 && test.feature.args() >> table.first_new != 0;
+            for (at, test) in table.tests.iter().enumerate().filter(|(_, test)| is_simple(test)) {
                 let gain = table.bindings.gain(&table.bindings.hits(&test.column));
-                found.extend((gain > 0.5).then_some((gain - paid - self.scope.prices.of(test.length), table, at)));
+                found.extend((gain > 0.5).then_some((
+                    gain - 0.5 * (paid + self.scope.prices.of(test.length)),
+                    table,
+                    at,
+                )));
             }
         }
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -229,8 +238,11 @@ fn remade(scope: &Scope, root: &Table, like: &Table) -> Option<Table> {
 fn polished(scope: &Scope, mut table: Table) -> Explored {
     let mut found = search(scope, &table, 6, f64::NEG_INFINITY).0;
     for _ in 0..2 {
+        // The best may owe a test to a bound that is slightly off, and then a shorter one shows where it belongs.
+        let shorter = found.iter().filter(|other| other.literals.len() < found[0].literals.len()).take(1);
+        let places = found.iter().take(1).chain(shorter).flat_map(|c| (0..c.literals.len()).map(move |at| (c, at)));
         let moved: Vec<Test> =
-            (0..found[0].literals.len()).filter_map(|at| moved(scope, &mut table, &found[0], at)).collect();
+            places.filter_map(|(conjunction, at)| moved(scope, &mut table, conjunction, at)).collect();
         if moved.is_empty() {
             break;
         }

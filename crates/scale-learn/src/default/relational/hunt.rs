@@ -15,12 +15,14 @@ use crate::default::invent;
 
 /// The most foci of a quick search, and of a thorough one.
 const MOST_FOCI: [usize; 2] = [2, 12];
-/// How hard a thorough search looks after no, one and two foci in a row that gave nothing.
-const ZEAL: [f64; 3] = [0.3, 1.0, 4.0];
-/// Only so many unexplained bits are worth the last of those.
+/// How hard a thorough search looks after no, one, two and three foci in a row that gave nothing.
+const ZEAL: [f64; 4] = [0.3, 1.0, 1.0, 4.0];
+/// Only so many unexplained bits are worth the last two of those.
 const HIGH_STAKE: f64 = 80.0;
 /// An exact definition is taken to be right if it costs no more than this share of the labels.
 const SURE: f64 = 0.5;
+/// A definition with more tests than this may stand for a shorter one with more joins.
+const LONG: u32 = 12;
 /// Among this many concepts, what one lacks is nearly always another that is still to come.
 const MULTITUDE: usize = 1000;
 
@@ -52,54 +54,60 @@ impl<'a> Hunt<'a> {
 
     pub fn run(mut self) {
         let (labels, was_exact) = (self.plain.labels, self.best.errors == 0);
+        if was_exact && self.is_thorough {
+            return;
+        }
         self.refit();
         let is_crowded = self.scope.knowledge.network.concepts.len() >= MULTITUDE;
         let most = if is_crowded { 1 } else { MOST_FOCI[usize::from(self.is_thorough)] };
         let (mut tried, mut idle) = (Vec::<Focus>::new(), 0);
-        // A long definition that fits gets one quick look for a shorter.
-        let mut owes_look = was_exact && !self.is_thorough && !is_crowded && !self.best.is_exact_within(4);
-        while tried.len() < most && (std::mem::take(&mut owes_look) || !self.is_done()) {
+        while tried.len() < most && !self.is_done() {
             let Some(focus) = self.next_focus(&tried, idle) else { break };
-            let (before, depth) = (self.best.price, if self.is_thorough { 3 } else { 1 });
-            let exploration =
-                Exploration::new(self.scope, &focus, labels, depth, if is_crowded { 0.05 } else { ZEAL[idle] });
-            let mut is_wider = self.admit(exploration.clauses());
-            if is_wider && exploration.is_conclusive() {
-                self.refit();
-                is_wider = false;
-            }
-            if !self.is_done() || was_exact {
-                is_wider |= self.admit(exploration.polished());
-                is_wider |= self.is_thorough && self.admit(exploration.simple());
-                if is_wider {
-                    self.refit();
-                }
-            }
+            let before = self.best.price;
+            self.explore(&focus, if self.is_thorough { 3 } else { 1 }, if is_crowded { 0.05 } else { ZEAL[idle] });
             idle = if self.best.price < before - 1.0 { 0 } else { idle + 1 };
-            trace!(
-                depth,
-                idle,
-                clauses = self.found.len(),
-                errors = self.best.errors,
-                price = self.best.price,
-                "explored"
-            );
             tried.push(focus);
         }
-        if self.is_thorough && !self.found.is_empty() && !self.is_done() {
+        // What fits, but is long or was found without any clause, gets one look for something shorter.
+        let is_long = self.best.sketch.length().literals > LONG && !self.scope.links.is_empty();
+        let is_untried = tried.is_empty() && !(self.is_sure() && self.best.is_exact_within(4));
+        if self.best.errors == 0 && !is_crowded && (is_long || is_untried) {
+            self.explore(&Focus::new(&[], labels), if is_long { 3 } else { 1 }, ZEAL[0]);
+        } else if self.is_thorough && !self.found.is_empty() && !self.is_done() {
             invent::disjunctions(&wider(self.plain, &self.found), &self.scope.domains(), self.inventions, self.best);
         }
     }
 
-    fn is_done(&self) -> bool {
-        let (prices, labels) = (self.plain.prices, self.plain.labels);
-        let evidence = prices.exceptions(labels.count().min(labels.len() - labels.count()));
-        let is_sure = self.best.errors == 0 && self.best.price <= SURE * evidence;
-        is_sure || self.best.is_exact_within(4) || self.scope.expired()
+    /// Finds clauses of at most `depth` joins for one focus, and fits the labels again with them.
+    fn explore(&mut self, focus: &Focus, depth: usize, zeal: f64) {
+        let exploration = Exploration::new(self.scope, focus, self.plain.labels, depth, zeal);
+        let mut is_wider = self.admit(exploration.clauses());
+        if is_wider && exploration.is_conclusive() {
+            self.refit();
+            is_wider = false;
+        }
+        if !self.is_done() || exploration.has_bounds() || !self.best.is_exact_within(LONG) {
+            is_wider |= self.admit(exploration.polished());
+            is_wider |= self.is_thorough && !self.is_done() && self.admit(exploration.simple());
+        }
+        if is_wider {
+            self.refit();
+        }
+        trace!(depth, zeal, clauses = self.found.len(), errors = self.best.errors, price = self.best.price, "explored");
     }
 
-    /// Where to look after `idle` foci in a row that gave nothing: within the answers of the best sketch, then
-    /// everywhere or within the cells of the most telling candidates, then within those answers again.
+    fn is_sure(&self) -> bool {
+        let (prices, labels) = (self.plain.prices, self.plain.labels);
+        let evidence = prices.exceptions(labels.count().min(labels.len() - labels.count()));
+        self.best.errors == 0 && self.best.price <= SURE * evidence
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_sure() || self.best.is_exact_within(4) || self.scope.expired()
+    }
+
+    /// Where to look after `idle` foci in a row that gave nothing: within the answers of the best sketch, then within
+    /// the cells of the most telling candidates, then within those answers again.
     fn next_focus(&self, tried: &[Focus], idle: usize) -> Option<Focus> {
         let (labels, prices) = (self.plain.labels, self.plain.prices);
         let within = Focus::new(&[&self.best.sketch.answers(labels.len())], labels);
@@ -109,17 +117,15 @@ impl<'a> Hunt<'a> {
             0 if is_new(&within) => return Some(within),
             0 => {}
             1 if stake > prices.of(Length::literal(4.0)) => {}
-            2 if self.is_thorough && stake > HIGH_STAKE => return Some(within),
+            2 if stake > HIGH_STAKE => {}
+            3 if stake > HIGH_STAKE => return Some(within),
             _ => return None,
         }
         let search = wider(self.plain, &self.found);
         let telling: Vec<&Bits> = search.select(&[]).into_iter().map(|at| &*search.candidates[at].column).collect();
         let first = |count: usize| Focus::new(&telling[..count.min(telling.len())], labels);
-        [0, 3, 1, 6]
-            .into_iter()
-            .map(first)
-            .find(is_new)
-            .or(Some(within).filter(|own| self.is_thorough && own.size() > 0))
+        let counts = if self.is_thorough { [2, 0, 4, 1] } else { [0, 3, 1, 6] };
+        counts.into_iter().map(first).find(is_new).or(Some(within).filter(|own| self.is_thorough && own.size() > 0))
     }
 
     /// Makes candidates of the clauses that are new, and says whether there were any.

@@ -99,6 +99,13 @@ impl Table {
         choosing(self.onward.iter().map(bits)) + bits(join)
     }
 
+    /// Whether its rows are listed, and each join after the first starts from a variable that is no argument.
+    pub fn is_chain(&self, scope: &Scope) -> bool {
+        let is_new = |slot: &Slot| matches!(slot, Slot::Bound(var) if usize::from(*var) >= scope.sorts.len());
+        let follows = |(_, join): &(_, Join)| matches!(join, Join::Link(_, slots) if slots.iter().any(is_new));
+        self.frame.sweep().is_none() && self.path.iter().skip(1).all(follows)
+    }
+
     /// A digest of the joins with one more, which is the same for every order of them.
     pub fn digest(&self, join: &Join) -> u64 {
         self.origins.iter().fold(self.origin(join, None), |sum, origin| sum.wrapping_add(*origin))

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use scale_core::Bits;
 use scale_select::{Cell, Length, Literal, Search, Sketch, Split};
+use tracing::trace;
 
 use super::clause::DENIAL_BITS;
 use super::{Scope, choosing};
@@ -21,10 +22,17 @@ const MOST_RULES: usize = 32;
 const LONGEST: usize = 6;
 /// The rules of each length that are extended.
 const BEAM: usize = 6;
-/// The work, in about a nanosecond each, after which no further rule is sought.
-const BUDGET: usize = 20_000_000;
-/// How many true examples a false one outweighs when a rule covers it: one theory is grown for each.
-const STRICTNESS: [f64; 3] = [f64::INFINITY, 3.0, 1.2];
+/// The work, in about a nanosecond each, after which no further rule of a theory is sought.
+const BUDGET: usize = 6_000_000;
+/// How many true examples a false one outweighs when a rule covers it: a theory with exceptions is grown for each.
+const STRICTNESS: [f64; 2] = [3.0, 1.2];
+/// The shares of an exception's price at which a true example is valued: an exact theory is grown for each.
+const GREED: [f64; 2] = [1.0, 0.4];
+/// An exact theory whose rules each explain several examples is charged this share of its size, if any other leaves
+/// this many errors. Wrong labels would each need a rule of their own.
+const SYSTEMATIC: (f64, usize) = (0.6, 8);
+/// The share of a test's further bits that it pays in a rule. Rules name constants more often than units do.
+const FURTHER: f64 = 0.6;
 /// The bits by which labels are likelier to be clean than to have a few errors.
 const CLEAN_BITS: f64 = 5.0;
 
@@ -44,16 +52,7 @@ struct Theorist<'a> {
 /// Offers `best` the cheapest theory found.
 pub fn improve(scope: &Scope, search: &Search, inventions: &mut Inventions, best: &mut Best) {
     let theorist = Theorist::new(scope, search, inventions);
-    let mut theories: Vec<Vec<Rule>> = Vec::new();
-    for strictness in STRICTNESS {
-        theories.push(theorist.covering(strictness, best));
-        if theorist.errors(&theories[0]) == 0 {
-            break;
-        }
-    }
-    let all = theories.iter().flatten().unique_by(|rule| &rule.rows).cloned().collect_vec();
-    let settled = theories.into_iter().map(|theory| theorist.settled(theory, &all));
-    let Some((price, theory)) = settled.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+    let Some((price, theory)) = theorist.cheapest(best) else { return };
     let (errors, len) = (theorist.errors(&theory), search.labels.len());
     let literals =
         theory.iter().flat_map(|rule| &rule.literals).map(|l| theorist.search.candidates[l.0].length.literals);
@@ -91,9 +90,9 @@ impl<'a> Theorist<'a> {
         candidates.retain(|&candidate| seen.insert(&candidate.column));
         let is_plain = |at: &usize| !inventions.is_read_by(&candidates[*at].feature);
         let plain = (0..candidates.len()).filter(is_plain).collect_vec();
-        let choice = choosing(plain.iter().map(|&at| candidates[at].length.bits.max(0.0)));
+        let choice = choosing(plain.iter().map(|&at| FURTHER * candidates[at].length.bits.max(0.0)));
         let mut bits = candidates.iter().map(|candidate| scope.bits(candidate.length)).collect_vec();
-        plain.into_iter().for_each(|at| bits[at] = choice + candidates[at].length.bits.max(0.0));
+        plain.into_iter().for_each(|at| bits[at] = choice + FURTHER * candidates[at].length.bits.max(0.0));
         Theorist { search: Search::new(candidates, search.labels, search.prices), bits, work: Counter::new(0) }
     }
 
@@ -129,17 +128,64 @@ impl<'a> Theorist<'a> {
         }
     }
 
+    /// The cheapest theory found, with its price.
+    fn cheapest(&self, best: &Best) -> Option<(f64, Vec<Rule>)> {
+        let mut theories = vec![self.covering(f64::INFINITY, GREED[0], best)];
+        if self.errors(&theories[0]) == 0 && theories[0].len() > 2 {
+            theories.push(self.covering(f64::INFINITY, GREED[1], best));
+            theories.push(theories.concat());
+        }
+        let fitting = theories.iter().filter(|theory| self.errors(theory) == 0).map(|theory| self.trimmed(theory));
+        let exact = fitting.min_by(|a, b| self.size(a).total_cmp(&self.size(b)));
+        if exact.as_ref().is_none_or(|exact| exact.len() > 2) {
+            theories.extend(STRICTNESS.map(|strictness| self.covering(strictness, 1.0, best)));
+        }
+        let all = theories.iter().flatten().unique_by(|rule| &rule.rows).cloned().collect_vec();
+        theories.retain(|theory| exact.is_none() || self.errors(theory) > 0);
+        let settled = theories.into_iter().chain(exact.clone()).map(|theory| self.settled(theory, &all));
+        let cheapest = settled.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let errors = if cheapest.0 < best.price { self.errors(&cheapest.1) } else { best.errors };
+        trace!(price = cheapest.0, errors, exact = ?exact.as_ref().map(|rules| (rules.len(), self.size(rules))), "theories");
+        let systematic = exact.filter(|exact| errors >= SYSTEMATIC.1 && self.is_systematic(exact));
+        let discounted = systematic.map(|exact| (SYSTEMATIC.0 * self.size(&exact), exact));
+        Some(discounted.filter(|exact| exact.0 < cheapest.0).unwrap_or(cheapest))
+    }
+
+    /// The examples that one rule of a theory covers and no other does.
+    fn own(theory: &[Rule], at: usize) -> usize {
+        let others = theory.iter().enumerate().filter(|(other, _)| *other != at);
+        others.fold(theory[at].rows.clone(), |rows, (_, rule)| rows.without(&rule.rows)).count()
+    }
+
+    fn is_systematic(&self, theory: &[Rule]) -> bool {
+        5 * (0..theory.len()).filter(|&at| Theorist::own(theory, at) < 2).count() <= theory.len()
+    }
+
+    /// An exact theory without the rules that the others make idle, of which the dearest for what they cover go first.
+    fn trimmed(&self, theory: &[Rule]) -> Vec<Rule> {
+        let cost = |rule: &Rule| self.rule_bits(&rule.literals) / (rule.rows.count() as f64).sqrt();
+        let mut theory = theory.iter().sorted_by(|a, b| cost(a).total_cmp(&cost(b))).cloned().collect_vec();
+        for at in (0..theory.len()).rev() {
+            if Theorist::own(&theory, at) == 0 {
+                theory.remove(at);
+            }
+        }
+        theory
+    }
+
     /// Rules found one after another, each for the true examples that those before it leave.
-    fn covering(&self, strictness: f64, best: &Best) -> Vec<Rule> {
+    fn covering(&self, strictness: f64, greed: f64, best: &Best) -> Vec<Rule> {
         let (labels, errors) = (self.search.labels, best.errors.div_ceil(2).max(1));
-        let worth = self.search.prices.exceptions(errors) / errors as f64;
-        let (mut theory, mut left, end) =
-            (Vec::new(), Bits::all(labels.len()), self.work.get() + BUDGET / STRICTNESS.len());
+        let worth = greed * self.search.prices.exceptions(errors) / errors as f64;
+        let (mut theory, mut left, end) = (Vec::new(), Bits::all(labels.len()), self.work.get() + BUDGET);
         while left.count_and(labels) > 0 && theory.len() < MOST_RULES && self.work.get() < end {
             let Some((value, rule)) = self.best_rule(&left, worth, strictness) else { break };
             let is_hopeless = match strictness.is_finite() {
                 true => value < -worth,
-                false => self.size(&theory) > best.price + 2.0 * CLEAN_BITS,
+                false => {
+                    self.size(&theory) * if best.errors < SYSTEMATIC.1 { 1.0 } else { SYSTEMATIC.0 }
+                        > best.price + 2.0 * CLEAN_BITS
+                }
             };
             if is_hopeless {
                 break;

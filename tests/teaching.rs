@@ -87,3 +87,12 @@ fn an_interview_appends_each_answer_and_never_repeats_one() {
     assert!(desk.fails(1, "ask model train.jsonl --interactive --answers notes.txt").contains("notes.txt:1"));
     assert_eq!(desk.read("notes.txt"), b"milk");
 }
+
+#[test]
+fn ask_names_the_empty_cells_of_a_table_and_holds_no_interview() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,size,big\na,1,no\nb,2,no\nc,8,yes\nd,9,yes\ne,5,\n");
+    desk.ok("learn t.csv -o model");
+    assert!(desk.ok("ask model t.csv").trim_end().ends_with(r#""args":["e"]}"#));
+    assert!(desk.fails(2, "ask model t.csv --interactive").contains("cannot be learned from together"));
+}

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use scale::Model;
 use scale_core::{Data, Label, World};
-use scale_io::Purpose;
+use scale_io::{Format, Purpose};
 use scale_teach::{Asker, Question};
 use serde::Serialize;
 
@@ -72,6 +72,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "--interactive reads your answers from standard input, so the data must be in files".into(),
         )
         .into());
+    }
+    if args.interactive && Format::of(&args.data[0]).name != scale_io::jsonl::FORMAT.name {
+        let advice = "--interactive saves JSON Lines, which cannot be learned from together with this data: \
+                      leave it out, and fill in the examples that it names";
+        return Err(WrongCall(advice.into()).into());
     }
     let model = Model::load(&args.model)?;
     let data = args.reading.read(&args.data, &model, Purpose::Inspect)?.data;

@@ -3,6 +3,7 @@
 mod bad_input;
 mod dependencies;
 mod depth;
+mod failures;
 mod games;
 mod learning;
 mod old_models;

@@ -66,6 +66,7 @@ fn read(request: &Request) -> Result<Dataset, Error> {
         links::infer_lone_key(&mut sheets[0], &mut dataset.notes)?;
     }
     for sheet in &mut sheets {
+        links::ignore_identifiers(sheet, &mut dataset.notes);
         targets::interpret(sheet, request.purpose, &mut dataset.schema, &mut dataset.notes)?;
         kinds::interpret(sheet, &request.tables, &mut dataset.notes)?;
     }

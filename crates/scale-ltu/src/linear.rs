@@ -52,7 +52,7 @@ struct Penalty {
 
 /// For a sum that may be the very rule behind the labels, and for one that only estimates their odds.
 const SHARP: Penalty = Penalty { share: 0.7, ridge: 1e-3 };
-const SMOOTH: Penalty = Penalty { share: 0.2, ridge: 3.0 };
+const SMOOTH: Penalty = Penalty { share: 0.12, ridge: 7.0 };
 
 /// A logistic regression on some standardised columns.
 struct Regression {
@@ -86,8 +86,7 @@ impl Numbers<'_> {
     /// The sum of two or more terms that best gives the odds of the labels on `rows`, with weights short enough to read.
     pub fn boundary(&self, rows: &[usize]) -> Option<Boundary> {
         let sample = self.balanced(rows);
-        let fit = Some(self.select(&sample, Penalty { share: SMOOTH.share, ridge: SMOOTH.ridge }))
-            .filter(|fit| fit.terms.len() > 1)?;
+        let fit = Some(self.select(&sample, SMOOTH)).filter(|fit| fit.terms.len() > 1)?;
         let deviation =
             |&term: &usize| moments(&sample.iter().map(|&row| (self.value)(term, row)).collect::<Vec<_>>()).1;
         let deviations: Vec<f64> = fit.terms.iter().map(deviation).collect();

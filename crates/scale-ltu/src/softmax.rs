@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scale_core::Bits;
 
 /// The penalty on each squared weight.
-const RIDGE: f64 = 0.3;
+const RIDGE: f64 = 1.0;
 /// The furthest that a weight moves in one step.
 const STRIDE: f64 = 1.5;
 /// No label counts as less likely than this, so that a few surprises do not outweigh all other rows.
@@ -35,14 +35,14 @@ pub struct Term {
 /// let labels: Vec<u32> = (0..90).map(|row| row / 30).collect();
 /// let mut model = Softmax::new(&labels, 3, &Bits::all(90));
 /// model.add(0, 2, (60..90).collect());
-/// (0..10).for_each(|_| model.sweep());
-/// assert!(model.chance(2, 89) > 0.9 && (model.chance(0, 0) - 0.5).abs() < 0.05);
+/// (0..30).for_each(|_| model.sweep());
+/// assert!(model.chance(2, 89) > 0.8 && (model.chance(0, 0) - 0.5).abs() < 0.05);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Softmax<'a> {
     labels: &'a [u32],
     taught: Vec<f64>,
-    ridge: f64,
+
     /// The exponential of each class's log-odds on each row, and their total on each row.
     odds: Vec<Vec<f64>>,
     totals: Vec<f64>,
@@ -59,7 +59,7 @@ impl<'a> Softmax<'a> {
         taught.ones().for_each(|row| counts[labels[row] as usize] += 1.0);
         Softmax {
             labels,
-            ridge: RIDGE,
+
             taught: (0..labels.len()).map(|row| f64::from(u8::from(taught.get(row)))).collect(),
             odds: counts.iter().map(|&count| vec![count; labels.len()]).collect(),
             totals: vec![counts.iter().sum(); labels.len()],
@@ -120,8 +120,7 @@ impl<'a> Softmax<'a> {
 
     /// Drops the terms that save fewer bits than `price` asks of them.
     pub fn prune(&mut self, price: impl Fn(&Term) -> f64) {
-        let ridge = self.ridge;
-        let saving = |term: &Term| term.weight.powi(2) * (term.curvature + ridge) / (2.0 * std::f64::consts::LN_2);
+        let saving = |term: &Term| term.weight.powi(2) * (term.curvature + RIDGE) / (2.0 * std::f64::consts::LN_2);
         self.reweigh(|term| if saving(term) < price(term) { 0.0 } else { term.weight });
     }
 
@@ -153,8 +152,7 @@ impl<'a> Softmax<'a> {
         let Term { class, weight, rows, .. } = self.terms[at].clone();
         let rows = rows.iter().map(|&row| row as usize);
         let (slope, curvature) = self.derivatives(class, rows.clone());
-        let ridge = self.ridge;
-        let change = ((slope - ridge * weight) / (curvature + ridge)).clamp(-STRIDE, STRIDE);
+        let change = ((slope - RIDGE * weight) / (curvature + RIDGE)).clamp(-STRIDE, STRIDE);
         self.terms[at].curvature = curvature;
         if change.abs() > 0.003 {
             self.shift(class, rows, change);

@@ -1,5 +1,6 @@
 //! The conjunction on which a model's residuals lean most to one side: the next line of a scorecard.
 
+use itertools::Itertools;
 use scale_core::Bits;
 
 use crate::{Candidate, Cell, Cut, Length, Prices};
@@ -13,6 +14,8 @@ const LONGEST: usize = 6;
 const THRIFT: f64 = 0.5;
 /// The places at which a cut is tried when it is moved.
 const PLACES: usize = 128;
+/// The candidates for a conjunction's later literals, where there are several times as many.
+const SHORTLIST: usize = 256;
 
 /// Candidates, each with the value that it must have.
 pub type Rule = Vec<(Candidate, bool)>;
@@ -63,8 +66,8 @@ impl<'a> Residuals<'a> {
 
     /// The best conjunction grown from the best single literal or from one of `starts`, and the bits that it saves.
     pub fn best(&self, starts: Vec<Rule>) -> Option<(f64, Rule)> {
-        let (first, _) = self.next_literal(&Bits::all(self.residuals.len()))?.1;
-        let firsts = [true, false].map(|sign| vec![(self.candidates[first].clone(), sign)]);
+        let (first, _) = self.next_literal(&Bits::all(self.residuals.len()), &mut self.candidates.to_vec())?.1;
+        let firsts = [true, false].map(|sign| vec![(first.clone(), sign)]);
         let grown = firsts.into_iter().chain(starts).map(|start| self.grown(start));
         let (_, best) = grown.rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
         let best = (0..best.len()).fold(best, |rule, at| self.with_cut_moved(rule, at));
@@ -74,13 +77,14 @@ impl<'a> Residuals<'a> {
     /// Adds literals, some of which may pay only with the next, and drops those that they make idle.
     fn grown(&self, mut rule: Rule) -> (f64, Rule) {
         let (mut best, mut idle) = ((self.worth(&rule), rule.clone()), 0);
-        let (longest, patience) = (LONGEST, 1);
-        for _ in 0..2 * longest {
-            let next = (rule.len() < longest && idle <= patience)
-                .then(|| self.next_literal(&coverage(&rule, self.residuals.len())));
-            let Some((gain, (at, sign))) = next.flatten() else { break };
+
+        let mut shortlist = self.candidates.to_vec();
+        for _ in 0..2 * LONGEST {
+            let next = (rule.len() < LONGEST && idle <= 1)
+                .then(|| self.next_literal(&coverage(&rule, self.residuals.len()), &mut shortlist));
+            let Some((gain, (candidate, sign))) = next.flatten() else { break };
             let mut worth = gain - self.price(&rule);
-            rule.push((self.candidates[at].clone(), sign));
+            rule.push((candidate.clone(), sign));
             for at in (0..rule.len() - 1).rev() {
                 let literal = rule.remove(at);
                 match self.worth(&rule) {
@@ -96,26 +100,33 @@ impl<'a> Residuals<'a> {
         best
     }
 
-    /// The literal that saves most beyond its price when it narrows `rows`.
-    fn next_literal(&self, rows: &Bits) -> Option<(f64, (usize, bool))> {
-        let (mut sums, mut within) = (vec![[0u32; 2]; self.candidates.len()], [0; 2]);
+    /// The literal that saves most beyond its price when it narrows `rows`. Of very many `candidates`, only the most
+    /// telling are left for the next.
+    fn next_literal(&self, rows: &Bits, candidates: &mut Vec<&'a Candidate>) -> Option<(f64, (&'a Candidate, bool))> {
+        let (mut sums, mut within) = (vec![[0u32; 2]; candidates.len()], [0; 2]);
         for (digit, column) in self.digits.iter().enumerate() {
             let cell = Cell::new(rows & column, &self.positive);
             let add = |sum: &mut [u32; 2], split: crate::Split| {
                 *sum = [sum[0] + (split.positives << digit), sum[1] + (split.negatives << digit)];
             };
             add(&mut within, cell.split);
-            sums.iter_mut().zip(cell.splits(self.candidates)).for_each(|(sum, split)| add(sum, split));
+            sums.iter_mut().zip(cell.splits(candidates)).for_each(|(sum, split)| add(sum, split));
         }
-        let mut best = (f64::NEG_INFINITY, None);
-        for (at, holds) in sums.into_iter().enumerate().filter(|(_, holds)| *holds != within && *holds != [0; 2]) {
-            let price = self.thrift * self.prices.of(self.candidates[at].length);
-            for (sign, kept) in [(true, holds), (false, [within[0] - holds[0], within[1] - holds[1]])] {
-                let worth = self.gain(kept.map(|sum| f64::from(sum) * (1.0 / LEVELS))) - price;
-                best = if worth > best.0 + 1e-9 { (worth, Some((at, sign))) } else { best };
-            }
+        let divides = sums.into_iter().enumerate().filter(|(_, holds)| *holds != within && *holds != [0; 2]);
+        let rated = divides.map(|(at, holds)| {
+            let gain = |kept: [u32; 2]| self.gain(kept.map(|sum| f64::from(sum) * (1.0 / LEVELS)));
+            let (with, without) = (gain(holds), gain([within[0] - holds[0], within[1] - holds[1]]));
+            (with.max(without) - self.thrift * self.prices.of(candidates[at].length), at, with + 1e-9 >= without)
+        });
+        let mut rated: Vec<(f64, usize, bool)> = rated.collect();
+        let order = |a: &(f64, usize, bool), b: &(f64, usize, bool)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let best = rated.iter().copied().min_by(order).map(|(worth, at, sign)| (worth, (candidates[at], sign)));
+        if rated.len() > 3 * SHORTLIST {
+            rated.select_nth_unstable_by(SHORTLIST, order);
+            *candidates =
+                rated[..SHORTLIST].iter().map(|rated| rated.1).sorted_unstable().map(|at| candidates[at]).collect();
         }
-        best.1.map(|literal| (best.0, literal))
+        best
     }
 
     /// Moves a cut among many values to where it clearly saves more, and leaves it room to fall on a round number.

@@ -52,7 +52,7 @@ impl Profile {
         counts.retain(|(code, _)| *code != UNKNOWN);
         let (numbers, mut others): (Vec<_>, Vec<_>) = counts.iter().partition(|c| column.number_codes().contains(&c.0));
         let float = |end: Option<&(Code, usize)>| Some(column.decode_number(end?.0)?.to_f64());
-        let range = float(numbers.first()).zip(float(numbers.last())).filter(|(low, high)| low < high);
+        let range = float(numbers.first()).zip(float(numbers.last())).filter(|_| numbers.len() > 1);
         let variety = others.len();
         // A value seen once, as in a column of identifiers, could only name its own example.
         others.retain(|&(code, count)| (count > 1 || variety <= 4) && (code != 1 || sometimes_unknown || variety > 2));
@@ -172,7 +172,7 @@ impl Vocabulary {
     fn unlike(&self) -> Vec<Proposal> {
         let plain = self.profiles.iter().filter(|p| !p.is_boolean() && (!p.is_identity() || p.range.is_some()));
         let compare = |(a, b): (&Profile, &Profile)| match (a.range, b.range) {
-            (Some(x), Some(y)) if x.0 < y.1 && y.0 < x.1 => {
+            (Some(x), Some(y)) if x.0 < y.1 && y.0 < x.1 || x == y => {
                 let difference = Proposal::Scale(vec![(1, b.number()), (-1, a.number())], 4.0);
                 vec![difference, Proposal::Feature(Feature::Same(a.property.clone(), b.property.clone()), 3.0)]
             }

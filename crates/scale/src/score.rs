@@ -94,27 +94,32 @@ impl Scores {
                 return Err(misfit(data, examples, cause).into());
             }
         }
-        let mut predictions = model.predict(data)?;
-        predictions.sort_by_key(|prediction| std::ptr::from_ref(prediction.examples));
-        for of_concept in predictions.chunk_by(|a, b| std::ptr::eq(a.examples, b.examples)) {
-            self.add_concept(of_concept);
+        for answered in model.answer_all(data)? {
+            self.add_concept(answered.predictions());
         }
         Ok(())
     }
 
-    fn add_concept(&mut self, predictions: &[Prediction]) {
-        let examples = predictions[0].examples;
+    fn add_concept<'a>(&mut self, predictions: impl Iterator<Item = Prediction<'a>> + Clone) {
+        let Some(Prediction { examples, .. }) = predictions.clone().next() else { return };
         let empty = Score { concept: examples.name.clone(), confusion: BTreeMap::new(), mistakes: Vec::new() };
         let score = self.0.entry(examples.name.clone()).or_insert(empty);
-        for &Prediction { row, label: answer, probability, .. } in predictions {
-            let Some(label) = examples.label(row) else { continue };
-            *score.confusion.entry((label.clone(), answer.clone())).or_default() += 1;
-            if label != answer {
-                let (origin, scene, args) =
-                    (examples.origins[row], examples.tuples.scenes[row], examples.tuples.args(row));
-                let (label, answer) = (label.clone(), answer.clone());
-                score.mistakes.push(Mistake { origin, scene, args, label, answer, probability });
+        let mut right = vec![0; examples.values.len()];
+        for Prediction { row, label: answer, probability, .. } in predictions {
+            match examples.label(row) {
+                Some(label) if label == answer => right[examples.labels[row] as usize] += 1,
+                Some(label) => {
+                    *score.confusion.entry((label.clone(), answer.clone())).or_default() += 1;
+                    let (origin, scene, args) =
+                        (examples.origins[row], examples.tuples.scenes[row], examples.tuples.args(row));
+                    let (label, answer) = (label.clone(), answer.clone());
+                    score.mistakes.push(Mistake { origin, scene, args, label, answer, probability });
+                }
+                None => {}
             }
+        }
+        for (label, count) in examples.values.iter().zip(right).filter(|(_, count)| *count > 0) {
+            *score.confusion.entry((label.clone(), label.clone())).or_default() += count;
         }
     }
 

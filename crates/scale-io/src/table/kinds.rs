@@ -6,7 +6,7 @@ use scale_core::{Column, Name, Value};
 
 use super::cells::{Cells, Word};
 use super::sheet::{Field, Sheet};
-use super::{dates, numbers};
+use super::{dates, names, numbers};
 use crate::schema::{Kind, Role, as_number, in_days};
 use crate::{DateOrder, DecimalMark, Error, TableOptions};
 
@@ -151,7 +151,7 @@ impl Reader<'_> {
     /// Turns the cells into columns, and says what the user might not expect.
     fn read(&self, field: &mut Field, Guess { kind, survey }: Guess) -> Result<Option<String>, Error> {
         let (name, cells) = (&field.name, &std::mem::take(&mut field.cells));
-        let text = |word: &Word| Value::Text(word.text.clone());
+        let text = |word: &Word| Value::from(&*names::composed(&word.text));
         let (columns, note): (Vec<(Name, Column)>, _) = match kind {
             Kind::Category => (
                 vec![(name.clone(), cells.encode(|w| (!w.is_missing()).then(|| text(w))))],
@@ -186,7 +186,7 @@ impl Reader<'_> {
                         name.clone(),
                         self.strictly(name, cells, "numbers", |t| numbers::parse(t, mark).map(Value::from))?,
                     )],
-                    None,
+                    self.padded(name, cells).filter(|_| !field.remembered),
                 )
             }
             Kind::Boolean => (
@@ -264,6 +264,13 @@ impl Reader<'_> {
     fn ambiguity(&self, name: &str, word: &Word, options: &str) -> Error {
         let cause = format!("{:?} in column {name:?} can be read in two ways: pass {options}", word.text);
         self.sheet.error_at(word.first_row, cause)
+    }
+
+    /// Points out a number with leading zeros, which may be a code.
+    fn padded(&self, name: &str, cells: &Cells) -> Option<String> {
+        let word = cells.present().find(|word| matches!(word.text.as_bytes(), [b'0', b'0'..=b'9', ..]))?;
+        let (place, text) = (self.sheet.locate(word.first_row), &word.text);
+        Some(format!("{place}: {text:?} in column {name:?} is read as a number; --category keeps such cells as codes"))
     }
 
     /// Points out two categories that differ only in letter case.

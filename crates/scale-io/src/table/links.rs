@@ -12,6 +12,8 @@ use crate::schema::{Kind, Role, Shape};
 
 /// The fewest rows in which distinct words are taken for names rather than for chance.
 const ROWS_FOR_NAMES: usize = 8;
+/// In a shorter table, such as one of countries or products, a rule may well want a row by its name.
+const ROWS_OF_A_LONG_TABLE: usize = 300;
 
 /// Finds the column that names the rows of a table that stands alone. Nothing refers to it, so it may be left out.
 pub fn infer_lone_key(sheet: &mut Sheet, notes: &mut Vec<String>) -> Result<(), Error> {
@@ -36,6 +38,22 @@ pub fn infer_lone_key(sheet: &mut Sheet, notes: &mut Vec<String>) -> Result<(), 
         Ok(()) => {}
     }
     Ok(())
+}
+
+/// Leaves out each further column that could only name rows: its cells all differ, and it is named like an identifier.
+/// Among linked tables so are long columns of words, since a link would make each word recur.
+pub fn ignore_identifiers(sheet: &mut Sheet, notes: &mut Vec<String>) {
+    let (place, rows, linked) = (sheet.place(), sheet.origins.len(), !sheet.name.is_empty());
+    for field in sheet.fields.iter_mut().filter(|field| field.role.is_none() && !field.categorical) {
+        let worded = || field.cells.present().count() == rows && kinds::infer(&field.cells) == Kind::Category;
+        let distinct = || field.cells.as_names().code_count() == Column::FIRST_NUMBER as usize + rows;
+        if rows >= ROWS_FOR_NAMES && names::is_identifier(&field.name) && distinct()
+            || rows >= ROWS_OF_A_LONG_TABLE && linked && worded()
+        {
+            (field.role, field.cells) = (Some(Role::Ignored), Default::default());
+            notes.push(format!("{place}: column {:?} differs in every row, and is not learned from", field.name));
+        }
+    }
 }
 
 /// Whether the first column holds words that all differ, or nearly all in a long table.

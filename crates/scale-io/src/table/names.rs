@@ -1,15 +1,28 @@
 //! What the names of columns and tables suggest.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 /// The words that mark a column as an identifier.
 const IDENTIFYING: [&str; 8] = ["id", "key", "uuid", "guid", "code", "no", "ref", "fk"];
 
-/// The place of `wanted` among `names`, or else of the only one that differs from it in letter case alone.
+/// The most words of a column's name that may spell a table's.
+const MOST_WORDS: usize = 8;
+
+/// The place of `wanted` among `names`, or else of the only one that differs from it in letter case, or in how its accents are
+/// encoded.
 pub fn find<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
-    let lower = wanted.to_lowercase();
-    let loosely = || names.clone().positions(|name| name.to_lowercase() == lower).exactly_one().ok();
+    let plain = |name: &str| composed(&name.to_lowercase()).into_owned();
+    let lower = plain(wanted);
+    let loosely = || names.clone().positions(|name| plain(name) == lower).exactly_one().ok();
     names.clone().position(|name| name == wanted).or_else(loosely)
+}
+
+/// Text in which a letter and its accent are one character wherever they can be, as most programs save it.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 /// The words of `customer_id`, `CustomerID` or `Customer Id`, in lower case.
@@ -73,7 +86,8 @@ pub fn is_named_after(column: &str, table: &str) -> bool {
 /// Whether a column's name ends in a table's, as `billing_address_id` does in `addresses`.
 pub fn mentions(column: &str, table: &str) -> bool {
     let (stem, table) = (stem_words(column).0, words(table).concat());
-    (0..stem.len()).any(|from| is_singular_of(stem[from..].concat().trim_end_matches(char::is_numeric), &table))
+    (stem.len().saturating_sub(MOST_WORDS)..stem.len())
+        .any(|from| is_singular_of(stem[from..].concat().trim_end_matches(char::is_numeric), &table))
 }
 
 #[cfg(test)]

@@ -124,9 +124,11 @@ fn find(sheets: &[Sheet], wanted: &str) -> Result<(usize, usize), Error> {
 
 fn require_target(sheets: &mut [Sheet], request: &Request, notes: &mut Vec<String>) -> Result<(), Error> {
     let targets = || sheets.iter().flat_map(Sheet::targets);
+    let is_lone = request.purpose == Purpose::Learn && sheets[0].name.is_empty();
+    let has_new_column = is_lone && sheets[0].fields.iter().any(|field| field.role.is_none());
     if targets().any(|field| field.is_present() || !request.purpose.needs_labels()) {
         return Ok(());
-    } else if targets().next().is_some() {
+    } else if targets().next().is_some() && !has_new_column {
         let missing = quoted(targets().map(|field| &field.name));
         return Err(sheets[0].error(format!("there is no column {missing} to give the labels")));
     } else if !sheets[0].name.is_empty() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use scale_core::{Bits, Comparison, Evaluate, Feature, Number, Quantity, Sum};
+use scale_core::{Bits, Comparison, Evaluate, Feature, Network, Number, Quantity, Sum};
 use scale_ltu::Numbers;
 use scale_select::{Candidate, Length, Pool, Prices, Scale, Search, Sketch};
 
@@ -18,6 +18,8 @@ const MOST_TRUTHS: usize = 192;
 const NEARLY: f64 = 1.4;
 /// How often sums are sought: first widely, then on the rows that the other inputs leave to them.
 const REFITS: usize = 3;
+/// The most numbers whose differences are added.
+const SALIENT: usize = 8;
 
 /// Something that a sum may weigh.
 enum Operand<'a> {
@@ -65,6 +67,9 @@ impl Target<'_> {
             is_new
         };
         let operands = Operands::new(&search, 1.0);
+        for (sum, length) in differences(&search, &best.sketch, &knowledge.network) {
+            offer(&mut found, sum, length);
+        }
         let mut regions = operands.regions(&search, &best.sketch);
         for _ in 0..REFITS {
             let sums = regions.iter().filter_map(|rows| operands.sum(rows, NEARLY * best.price)).collect_vec();
@@ -105,6 +110,12 @@ impl<'a> Operands<'a> {
         let (all, lengths): (Vec<Operand>, Vec<Length>) = operands(search).into_iter().filter(known).unzip();
         let numeric = all.iter().filter(|operand| matches!(operand, Operand::Number(..))).count();
         Operands { labels: search.labels, prices: search.prices, all, numeric, lengths }
+    }
+
+    /// The same, with each truth dearer by so many bits.
+    pub fn with_truths_dearer(mut self, bits: f64) -> Operands<'a> {
+        self.lengths[self.numeric..].iter_mut().for_each(|length| length.bits += bits);
+        self
     }
 
     /// An operand on one row, or NaN.
@@ -148,8 +159,33 @@ impl<'a> Operands<'a> {
         let (sum, length) = self.spelled(&found.weights);
         let length = length + Length::bits(found.bits);
         let pays = self.prices.total(length, found.errors as usize) < ceiling;
-        (pays && sum.len() > 1 && found.weights[0].0 < self.numeric).then_some((sum, length))
+        let numbers = found.weights.iter().filter(|term| term.0 < self.numeric).count();
+        (pays && sum.len() > 1 && 2 * numbers >= found.weights.len()).then_some((sum, length))
     }
+}
+
+/// The differences among the few numbers that matter most, for tables too wide to have offered all differences.
+fn differences(search: &Search, incumbent: &Sketch, network: &Network) -> Vec<(Sum, Length)> {
+    let scales = search.candidates.iter().filter_map(|candidate| Some(&*candidate.cut.as_ref()?.0));
+    let plain =
+        scales.filter(|scale| matches!(scale.sum[..], [(1, Quantity::Number(_))])).dedup_by(|a, b| a.sum == b.sum);
+    let plain = plain.collect_vec();
+    if plain.len() <= SALIENT {
+        return Vec::new();
+    }
+    let mut tests = incumbent.inputs.iter().map(|input| &input.0.feature).collect_vec();
+    let mut used = Vec::new();
+    tests.iter().for_each(|test| {
+        test.each_concept(&mut |id| used.extend(Some(id).filter(|id| id.index() < network.concepts.len())))
+    });
+    let parts = network.beneath(used).unwrap_or_default().into_iter().filter(|&id| network[id].invented);
+    tests.extend(parts.flat_map(|id| network[id].definition.features()));
+    tests.extend(search.select(&[]).into_iter().map(|at| &search.candidates[at].feature));
+    let cut = |test| plain.iter().position(|scale| matches!(test, &Feature::Compare(ref sum, ..) if *sum == scale.sum));
+    let salient = tests.into_iter().filter_map(cut).unique().take(SALIENT).sorted().map(|at| plain[at]);
+    let overlap = |(a, b): &(&Scale, &Scale)| a.values.first() < b.values.last() && b.values.first() < a.values.last();
+    let difference = |(a, b): (&Scale, &Scale)| vec![b.sum[0].clone(), (-1, a.sum[0].1.clone())];
+    salient.tuple_combinations().filter(overlap).map(|pair| (difference(pair), Length::literal(7.0))).collect()
 }
 
 /// The rows on which a sketch's sums decide its answer, if its other inputs decide some.
@@ -185,7 +221,7 @@ fn left_open(search: &Search, incumbent: &Sketch, answer: bool) -> Option<Vec<us
 }
 
 /// The numbers, then the truths. A difference stands as one number where it is tiny beside its parts, as between two
-/// timestamps: neither part would be chosen alone.
+/// timestamps: neither part would be chosen alone. Facts and counts are left out, as they read better in rules.
 fn operands<'a>(search: &Search<'a>) -> Vec<(Operand<'a>, Length)> {
     let span = |scale: &Scale| scale.values[scale.values.len() - 1].distance(scale.values[0]).to_f64();
     let cuts =
@@ -197,7 +233,7 @@ fn operands<'a>(search: &Search<'a>) -> Vec<(Operand<'a>, Length)> {
             .any(|(scale, _)| matches!(&scale.sum[..], [(_, only)] if only == part) && span(scale) > 4.0 * span(whole))
     };
     let plain = |scale: &Scale| match &scale.sum[..] {
-        [(_, quantity)] => !matches!(quantity, Quantity::Mappings { .. }),
+        [(_, quantity)] => quantity.body().is_none(),
         [(1, first), (-1, _)] => dwarfs(first, scale),
         _ => false,
     };
@@ -206,7 +242,10 @@ fn operands<'a>(search: &Search<'a>) -> Vec<(Operand<'a>, Length)> {
         let bits = length.bits - 0.6 * ((scale.values.len() - 1) as f64).log2();
         (Operand::Number(scale, values), Length { bits, ..length })
     });
-    let truths = search.candidates.iter().filter(|c| c.cut.is_none() && !matches!(c.feature, Feature::Compare(..)));
+    let truths = search.candidates.iter().filter(|c| match &c.feature {
+        Feature::Holds(atom) => atom.predicate.concept().is_some(),
+        feature => !matches!(feature, Feature::Compare(..) | Feature::Exists(_)),
+    });
     let truths = truths.sorted_by(|a, b| a.length.bits.total_cmp(&b.length.bits)).take(MOST_TRUTHS);
     numbers.chain(truths.map(|&candidate| (Operand::Truth(candidate), candidate.length))).collect()
 }

@@ -11,7 +11,7 @@ use scale_select::{Candidate, Prices, Residuals, Rule, coverage, saving};
 /// The fewest bits that a conjunction or a further weight must save.
 const LEAST: f64 = 2.0;
 /// The earlier conjunctions from which each search also starts.
-const STARTS: usize = 2;
+const STARTS: usize = 4;
 
 /// What a card is made from.
 pub struct Material<'a> {
@@ -69,7 +69,7 @@ impl<'a> Card<'a> {
         self.searches += 1;
         let residuals = Residuals::new(candidates, *prices, self.model.residuals(class), self.searches);
         // As the gains shrink, so does what is asked of each further test.
-        let residuals = residuals.content_with((0.5 * self.yields[class]).max(1.0));
+        let residuals = residuals.content_with(self.yields[class].max(LEAST));
         let Some((gain, mut rule)) = residuals.best(self.starts(class)).filter(|best| best.0 > LEAST) else {
             self.yields[class] = 0.0;
             return;
@@ -85,7 +85,7 @@ impl<'a> Card<'a> {
             self.rules.push((rule, rows.clone()));
         }
         self.model.add(input, class, rows.clone());
-        let least = (1.0 * self.yields[class]).max(2.0 * LEAST);
+        let least = self.yields[class].max(2.0 * LEAST);
         for other in (0..*classes).filter(|&other| other != class && *classes > 2) {
             if saving(self.model.pulls(other, &rows)) > least {
                 self.model.add(input, other, rows.clone());

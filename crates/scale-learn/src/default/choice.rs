@@ -128,6 +128,7 @@ impl Rest {
     fn refit(&self, entry: &mut Entry, examples: &Examples, exact: u32) {
         let labels = examples.with_label(entry.label).pick(&self.rows);
         let mut prices = Prices::new(labels.len(), labels.count(), self.candidates.len());
+        // Each rule that needed no exception makes the first more of a surprise.
         prices.first_error = 2.0 * f64::from(exact + 1).log2();
         let varies = |candidate: &&Candidate| (1..labels.len()).contains(&candidate.column.count());
         let search = Search::new(self.candidates.iter().filter(varies).collect(), &labels, prices);

@@ -1,10 +1,10 @@
 //! Ends a run: counts each definition's support, and says why any is not exact.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scale_core::{Bits, ConceptId, Evaluate, Examples, Label, Origin, Reason, Status, Support, Unit, World};
-use scale_select::Search;
+use scale_select::{Candidate, Search};
 
 use super::fold::{dissolve, fold};
 use super::knowledge::Knowledge;
@@ -206,12 +206,17 @@ fn rivals(target: &mut Target, knowledge: &Knowledge) -> Option<Vec<Unit>> {
     target.gather(knowledge, Effort::Direct);
     let labels = target.examples.truths();
     let search = Search::new(usable(&target.pool, target.id, knowledge), &labels, target.prices);
-    let swaps = (0..sketch.inputs.len()).cartesian_product(&search.candidates).filter_map(|(at, &other)| {
+    let measured = |test: &Candidate| test.feature.properties().into_iter().cloned().collect_vec();
+    let swaps = iproduct!(0..sketch.inputs.len(), &search.candidates, [1, -1]).filter_map(|(at, &other, sign)| {
         let mut invents = false;
         other.feature.each_concept(&mut |id| invents |= knowledge.network[id].invented);
+        let (replaced, weight) = &sketch.inputs[at];
         let mut rival = sketch.clone();
-        let replaced = std::mem::replace(&mut rival.inputs[at].0, other.clone());
-        let differs = replaced.feature != other.feature && (replaced.cut.is_none() || other.cut.is_none());
+        rival.inputs[at] = (other.clone(), sign * weight);
+        rival.threshold -= if sign < 0 { i64::from(*weight) } else { 0 };
+        // Another test of the same property is no other explanation.
+        let differs =
+            replaced.feature != other.feature && (measured(other).is_empty() || measured(other) != measured(replaced));
         (differs && !invents && search.errors(&rival) <= target.draft.errors).then(|| rival.tidied().unit())
     });
     Some(swaps.take(3).collect::<Vec<_>>()).filter(|rivals| !rivals.is_empty())

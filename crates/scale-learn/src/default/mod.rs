@@ -21,6 +21,7 @@ mod review;
 mod sample;
 mod schedule;
 mod scorecard;
+mod serials;
 mod smooth;
 mod target;
 mod tighten;
@@ -56,7 +57,8 @@ impl DefaultRecipe {
             return crate::closed::learn(self, data, relational::tightest);
         }
         let search = |recipe: &DefaultRecipe, data: &Data| schedule::Run::new(recipe, data).finish();
-        widths::learn(self, data, |recipe, data| sample::learn(recipe, data, search))
+        let sampled = |recipe: &DefaultRecipe, data: &Data| sample::learn(recipe, data, search);
+        widths::learn(self, data, |recipe, data| serials::learn(recipe, data, sampled))
     }
 }
 

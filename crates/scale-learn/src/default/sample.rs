@@ -15,7 +15,7 @@ use scale_select::{Level, Pool, Prices, Search, Vocabulary};
 use tracing::debug;
 
 use super::DefaultRecipe;
-use crate::{Control, Finding, FindingKind, Outcome, Work};
+use crate::{Finding, FindingKind, Outcome, Work};
 
 /// About how many examples of a concept are searched.
 const SAMPLE: usize = 1 << 15;
@@ -45,14 +45,15 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, search: impl Fn(&DefaultRecipe
     let mut samples = all().map(|examples| drawn(examples, &Bits::all(examples.len()), SAMPLE)).collect_vec();
     let (mut best, mut work) = (None::<(usize, Outcome, Vec<Check>)>, Work::default());
     for _ in 0..TRIES {
-        let time_limit = recipe.control.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        let shorter = DefaultRecipe { control: Control { time_limit, ..recipe.control.clone() }, ..recipe.clone() };
         let sampled = |(at, examples): (usize, &Examples)| match large.binary_search(&at) {
             Ok(place) => examples.pick(&numbers(&samples[place])),
             Err(_) => examples.clone(),
         };
         let concepts = data.concepts.iter().enumerate().map(sampled).collect();
-        let outcome = search(&shorter, &Data { world: data.world.clone(), concepts, sources: data.sources.clone() });
+        let outcome = search(
+            &recipe.after(started),
+            &Data { world: data.world.clone(), concepts, sources: data.sources.clone() },
+        );
         let checks = all().map(|examples| Check::new(&data.world, &outcome.network, examples)).collect_vec();
         let errors: usize = checks.iter().map(|check| check.wrong.count()).sum();
         debug!(errors, sampled = samples.iter().map(Bits::count).sum::<usize>(), "checked on all examples");

@@ -26,16 +26,18 @@ use super::target::{Effort, Target, usable};
 const FOLDS: usize = 5;
 /// No more folds are left out than it takes to hold this many examples.
 const HELD: usize = 2500;
-/// A card is judged by the logarithm of its held-out loss, plus this times the root of its inputs.
-const BREVITY: f64 = 0.007;
+/// A card is judged by the logarithm of its held-out loss, plus this times the root of its inputs for each example.
+/// Fewer examples than [`HELD`] count as that many.
+const BREVITY: f64 = 0.3;
 /// Growth ends after this many stages without a better card, or at this many searches.
 const PATIENCE: usize = 4;
 const MOST_SEARCHES: usize = 2500;
 /// The points that one unit of log-odds may be worth. The first is taken that adds little to the loss.
 const POINTS: [f64; 7] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0];
 const ROUNDING_LOSS: f64 = 1.015;
-/// A draft is taken to have fitted this many examples by chance for each bit of its length.
-const OPTIMISM: f64 = 0.1;
+/// A draft is taken to have fitted this many examples by chance for each bit of its length: beside a sum, and
+/// beside a card, which is harder to read.
+const OPTIMISM: [f64; 2] = [0.25, 0.12];
 /// Each draft is charged this share of the examples, times the root of its size.
 const WORTH: f64 = 0.0005;
 /// So many errors would show a pattern if they had one.
@@ -112,22 +114,25 @@ impl Target<'_> {
             (0..(HELD * FOLDS).div_ceil(len).min(FOLDS)).map(|fold| Bits::from_fn(len, |row| row % FOLDS == fold));
         let folds = folds.collect_vec();
         let sum = summed(&material, &folds, examples, &mut knowledge.columns(&mut self.frame));
-        let card = carded(&material, &folds, examples, expired, &mut |rule| {
+        let price = |expected: f64, size: usize| expected + WORTH * (size as f64).sqrt() * len as f64;
+        let before = |optimism: f64| {
+            price(errors as f64 + optimism * self.prices.of(self.draft.length), self.draft.length.literals as usize)
+        };
+        // Few cards make less than half the errors, and none is grown beyond the size that this would pay for.
+        let most = ((before(OPTIMISM[1]) - 0.5 * errors as f64) / price(0.0, 1)).powi(2) as usize;
+        let card = carded(&material, &folds, examples, (most, expired), &mut |rule| {
             invented(Sketch::rule(true, rule), len, &self.vocabulary.domains, &mut self.inventions)
         });
-        let price = |expected: f64, size: usize| expected + WORTH * (size as f64).sqrt() * len as f64;
-        let priced =
-            sum.into_iter().chain([card]).filter(|found| found.draft.features().next().is_some()).map(|found| {
-                let (expected, errors) = (found.expected(len), found.draft.errors);
-                debug!(concept = &*examples.name, size = found.size, errors, expected, "scorecard");
-                (price(expected, found.size), found)
+        // A card stopped growing where it was luckiest on the examples held out, so it must win by more than luck.
+        let luck = 0.5 * card.expected(len).sqrt();
+        let card = (card.draft.errors < errors).then_some((luck, OPTIMISM[1], card));
+        let better =
+            sum.map(|sum| (0.0, OPTIMISM[0], sum)).into_iter().chain(card).filter_map(|(luck, optimism, found)| {
+                let expected = found.expected(len);
+                debug!(concept = &*examples.name, size = found.size, expected, before = errors, "held out");
+                Some((price(expected + luck, found.size), found)).filter(|priced| priced.0 < before(optimism))
             });
-        let fitted = errors as f64 + OPTIMISM * self.prices.of(self.draft.length);
-        let before = price(fitted, self.draft.length.literals as usize);
-        debug!(errors, fitted, before, "scorecard");
-        let Some((_, best)) = priced.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 < before) else {
-            return false;
-        };
+        let Some((_, best)) = better.min_by(|a, b| a.0.total_cmp(&b.0)) else { return false };
         (self.draft, self.changed, self.held_out) = (best.draft, true, Some(best.tallies));
         true
     }
@@ -167,10 +172,10 @@ fn carded(
     material: &Material,
     folds: &[Bits],
     examples: &Examples,
-    expired: Expired,
+    limits: (usize, Expired),
     name: &mut dyn FnMut(Rule) -> (Candidate, bool),
 ) -> Estimate {
-    let mut cards = grown(material, folds, expired);
+    let mut cards = grown(material, folds, limits);
     let points = points(&cards[0].model, examples);
     cards.par_iter_mut().for_each(|card| card.model.round(points));
     let blank = |threshold| Sketch { inputs: Vec::new(), threshold };
@@ -190,18 +195,19 @@ fn carded(
     }
 }
 
-/// The card taught all the examples, then those that each leave a fold out, all at the best stage of their growth.
-fn grown<'a>(material: &'a Material<'a>, folds: &[Bits], expired: Expired) -> Vec<Card<'a>> {
+/// The card taught all the examples, then those that each leave a fold out, all at the best stage of their growth,
+/// which ends at about the `most` inputs.
+fn grown<'a>(material: &'a Material<'a>, folds: &[Bits], (most, expired): (usize, Expired)) -> Vec<Card<'a>> {
     let none = Bits::none(material.labels.len());
     let mut cards = [&none].into_iter().chain(folds).map(|held| Card::new(material, held.clone())).collect_vec();
     let mut best = (f64::INFINITY, cards.clone());
     let (mut searches, mut idle) = (0, 0);
-    while idle < PATIENCE && searches < MOST_SEARCHES && !expired() {
+    while idle < PATIENCE && searches < MOST_SEARCHES && cards[0].inputs() < most && !expired() {
         let stage = (searches / 6).max(material.classes / 2);
         cards.par_iter_mut().with_max_len(1).for_each(|card| card.grow(stage, expired));
         let loss: f64 = cards[1..].iter().map(|card| card.model.loss(&card.held)).sum();
-        let price = (loss + 1.0).ln() + BREVITY * (cards[0].inputs() as f64).sqrt();
-        tracing::debug!(searches, loss, inputs = cards[0].inputs(), "stage");
+        let price = (loss + 1.0).ln() + BREVITY * (cards[0].inputs() as f64 / none.len().max(HELD) as f64).sqrt();
+
         (searches, idle) = (searches + stage, idle + 1);
         if price < best.0 - 1e-3 {
             (best, idle) = ((price, cards.clone()), 0);

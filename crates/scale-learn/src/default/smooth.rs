@@ -10,6 +10,8 @@ use super::arithmetic::Operands;
 
 /// A sum is also fitted without the numbers that are unknown in more than this share of the examples.
 const GAPS: f64 = 0.02;
+/// Terms come cheap in a smooth sum. Truths are many and mostly idle, so they cost this much more.
+const TRUTH_BITS: f64 = 24.0;
 
 /// A sum's sketch, and the answers that sums fitted without them gave to the examples of each fold.
 pub struct Smooth {
@@ -19,8 +21,9 @@ pub struct Smooth {
 
 /// The sum that does best on the examples of `folds`, each left out in turn.
 pub fn smooth(search: &Search, folds: &[Bits], columns: &mut dyn Evaluate) -> Option<Smooth> {
-    let (all, labels) = (Operands::new(search, 1.0), search.labels);
-    let known = Some(Operands::new(search, GAPS)).filter(|known| known.numeric < all.numeric);
+    let operands = |gaps| Operands::new(search, gaps).with_truths_dearer(TRUTH_BITS);
+    let (all, labels) = (operands(1.0), search.labels);
+    let known = Some(operands(GAPS)).filter(|known| known.numeric < all.numeric);
     let tried = [Some(all), known].into_iter().flatten().filter(|operands| operands.numeric > 1).map(|operands| {
         let answers = folds.par_iter().map(|held| Some(&Fitted::new(&operands, labels, &!held)?.answers() & held));
         let answers = answers.collect::<Option<Vec<Bits>>>()?;

@@ -1,7 +1,7 @@
 //! What `scale learn` says of its outcome.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use scale::{Model, Score};
@@ -100,10 +100,12 @@ impl Summary<'_> {
     /// The rules themselves, when they fit on a screen.
     fn write_rules(&self, out: &mut dyn Write) -> io::Result<()> {
         let network = self.model.network();
-        if network.concepts.len() > CONCEPTS {
+        let taught: Vec<ConceptId> = network.ids().filter(|&id| !network[id].invented).collect();
+        if taught.len() > CONCEPTS || network.concepts.len() > 2 * RULE_LINES {
             return Ok(());
         }
-        let rules: Vec<String> = network.ids().map(|id| scale_report::rule_text(network, id)).collect();
+        let shown = scale_report::with_inventions(network, taught);
+        let rules: Vec<String> = shown.into_iter().map(|id| scale_report::rule_text(network, id)).collect();
         let rules = rules.join("\n");
         if rules.lines().count() <= RULE_LINES && rules.len() <= 120 * RULE_LINES {
             writeln!(out, "\n{rules}")
@@ -118,7 +120,7 @@ impl Summary<'_> {
         let mut findings = BTreeMap::<ConceptId, Vec<Cases>>::new();
         for finding in &self.outcome.findings {
             if let Some(id) = self.model.concept(&finding.concept) {
-                findings.entry(id).or_default().push(self.cases(&finding.kind, network[id].arity()));
+                findings.entry(id).or_default().push(self.cases(&finding.kind, id));
             }
         }
         let entry =
@@ -129,7 +131,8 @@ impl Summary<'_> {
         entries
     }
 
-    fn cases(&self, finding: &FindingKind, arity: usize) -> Cases {
+    fn cases(&self, finding: &FindingKind, id: ConceptId) -> Cases {
+        let arity = self.model.network()[id].arity();
         let places = |origins: &[Origin]| itertools::sorted(origins).map(|&origin| self.data.locate(origin)).collect();
         let pair = |(a, b)| format!("{} and {}", self.data.locate(a), self.data.locate(b));
         let pairs = |pairs: &[(Origin, Origin)]| pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).map(pair).collect();
@@ -149,14 +152,30 @@ impl Summary<'_> {
                 ("unlisted", "it also holds of these, which are not listed", (0..tuples.len()).map(args).collect())
             }
             FindingKind::Kept(origins) => ("kept", KEPT, places(origins)),
-            FindingKind::Replaced => {
-                ("replaced", "the new examples outweigh the old definition, which was replaced", Vec::new())
-            }
+            FindingKind::Replaced => match self.unchecked(id) {
+                names if names.is_empty() => ("replaced", REPLACED, names),
+                names => ("replaced", UNCHECKED, names),
+            },
         };
         Cases { kind, title, cases }
     }
+
+    /// The taught concepts that rest on one, and of which the data has no examples.
+    fn unchecked(&self, changed: ConceptId) -> Vec<String> {
+        let (network, mut above) = (self.model.network(), BTreeSet::from([changed]));
+        for id in network.bottom_up().unwrap_or_default() {
+            if network[id].definition.uses().iter().any(|used| above.contains(used)) {
+                above.insert(id);
+            }
+        }
+        let taught = above.into_iter().map(|id| &network[id]).filter(|concept| !concept.invented);
+        taught.filter(|concept| self.data.concept(&concept.name).is_none()).map(|c| c.name.to_string()).collect()
+    }
 }
 
+const REPLACED: &str = "the new examples outweigh the old definition, which was replaced";
+const UNCHECKED: &str = "the new examples outweigh the old definition, which was replaced. These concepts rest on it \
+                         and could not be checked; pass their examples too";
 const KEPT: &str = "the old definition has more support and was kept; to relearn it, pass its old examples too, \
                     without --from. These new examples contradict it";
 

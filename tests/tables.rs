@@ -83,9 +83,9 @@ fn missing_steps_are_invented() {
     assert_eq!(held_out(800, 10, |[a, b, ..], _| (a > 4) != (b > 4)).0, 1.0, "exclusive or");
     assert_eq!(held_out(800, 2, |[a, b, c, d, ..], _| (a + b + c + d) % 2 == 1), (1.0, 2), "parity");
     assert_eq!(held_out(800, 20, |[a, b, ..], _| (a - b).abs() <= 3), (1.0, 2), "band");
-    assert_eq!(held_out(800, 10, |[a, b, c, ..], _| 3 * a - 2 * b + c >= 9), (1.0, 1), "sum");
+    assert_eq!(held_out(800, 10, |[a, b, c, ..], _| 3 * a - 2 * b + c >= 9), (1.0, 3), "sum");
     assert_eq!(held_out(800, 20, |[a, b, c, ..], _| 2 * a + 3 * b >= 40 && c < 13), (1.0, 2), "sum beside a test");
-    assert_eq!(held_out(300, 3, |cells, _| cells.iter().filter(|&&x| x == 0).count() == 2), (1.0, 1), "count");
+    assert_eq!(held_out(300, 3, |cells, _| cells.iter().filter(|&&x| x == 0).count() == 2), (1.0, 6), "count");
 }
 
 #[test]
@@ -104,20 +104,22 @@ fn labels_that_shade_into_one_another_get_nearly_the_best_accuracy() {
     // No rule can be right on more than 85.6% of these.
     let label = |[a, b, c, d, ..]: [i64; 6], n| a + b + c - d + draw(n, 9, 100) as i64 >= 150;
     let (accuracy, inputs) = held_out(600, 100, label);
-    assert!(accuracy > 0.82 && inputs == 1, "{accuracy} with {inputs} inputs");
+    assert!(accuracy > 0.82 && inputs == 4, "{accuracy} with {inputs} inputs");
 }
 
 #[test]
 fn a_scorecard_serves_where_no_list_does_and_its_probabilities_hold() {
     let label = |cells: [i64; 6], n| {
-        let points = |at: usize| 10 * i64::from(cells[at] > 4) + 10 * i64::from(cells[at + 3] % 5 < 2);
-        ["x", "y", "z"][(0..3).max_by_key(|&at| 100 * points(at) + draw(n, 9 + at as u64, 1300) as i64).unwrap()]
+        let points = |at: usize| i64::from(cells[at] > 4) + i64::from(cells[(at + 1) % 6] < 3);
+        let score = |at: usize| 1000 * points(at) + draw(n, 9 + at as u64, 1200) as i64;
+        ["u", "v", "w", "x", "y", "z"][(0..6).max_by_key(|&at| score(at)).unwrap()]
     };
     let (desk, _) = Desk::taught(&numbers(0..1500, 10, label), "");
+    assert!(desk.ok("show model").contains("most points"));
     desk.write("new.csv", numbers(2000..4000, 10, label));
     let accuracy = desk.json("test model new.csv")[0]["accuracy"].as_f64().unwrap();
     let promised: f64 = desk.json("predict model new.csv").iter().map(|l| l["probability"].as_f64().unwrap()).sum();
-    assert!(accuracy > 0.7 && (promised / 2000.0 - accuracy).abs() < 0.04, "{accuracy} {promised}");
+    assert!(accuracy > 0.55 && (promised / 2000.0 - accuracy).abs() < 0.04, "{accuracy} {promised}");
 }
 
 #[test]

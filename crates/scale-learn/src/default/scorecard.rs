@@ -123,6 +123,8 @@ impl Target<'_> {
         let card = carded(&material, &folds, examples, (most, expired), &mut |rule| {
             invented(Sketch::rule(true, rule), len, &self.vocabulary.domains, &mut self.inventions)
         });
+        // Anything that does better than the commonest label is worth reading.
+        let is_blank = self.draft.length.literals == 0;
         // A card stopped growing where it was luckiest on the examples held out, so it must win by more than luck.
         let luck = 0.5 * card.expected(len).sqrt();
         let card = (card.draft.errors < errors).then_some((luck, OPTIMISM[1], card));
@@ -130,7 +132,8 @@ impl Target<'_> {
             sum.map(|sum| (0.0, OPTIMISM[0], sum)).into_iter().chain(card).filter_map(|(luck, optimism, found)| {
                 let expected = found.expected(len);
                 debug!(concept = &*examples.name, size = found.size, expected, before = errors, "held out");
-                Some((price(expected + luck, found.size), found)).filter(|priced| priced.0 < before(optimism))
+                Some((price(expected + luck, found.size), found))
+                    .filter(|priced| priced.0 < before(optimism) || is_blank && expected + luck < errors as f64)
             });
         let Some((_, best)) = better.min_by(|a, b| a.0.total_cmp(&b.0)) else { return false };
         (self.draft, self.changed, self.held_out) = (best.draft, true, Some(best.tallies));

@@ -50,6 +50,15 @@ impl Context<'_> {
     fn count_alone(self, tuples: &Tuples, quantified: &Quantified) -> Vec<i64> {
         let (arity, sign) = (tuples.arity(), quantified.sign);
         let body = quantified.opened(arity);
+        if arity > 0
+            && body.args() & crate::join::below(arity) == 0
+            && tuples.scenes.windows(2).any(|pair| pair[0] == pair[1])
+        {
+            // It reads no argument, so one row of each scene will do.
+            let (scenes, copies) = distinct(tuples, 0);
+            let found = self.count_alone(&scenes, quantified);
+            return copies.iter().map(|&row| found[row as usize]).collect();
+        }
         let all_confined =
             |sign| (self.confined(&body, sign) >> arity).count_ones() as usize == quantified.locals.len();
         if all_confined(sign) {

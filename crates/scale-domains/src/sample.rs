@@ -60,6 +60,8 @@ pub(crate) struct Draw {
 #[derive(Default)]
 struct Plan {
     cases: Vec<(u32, Formula)>,
+    /// The cases of its conditions, where they decide it. Left to inheritance, those of a rare concept are missed.
+    lower_cases: Vec<(u32, Formula)>,
     pivots: Vec<(Literal, Formula)>,
 }
 
@@ -76,14 +78,13 @@ impl<'a> Sampler<'a> {
         let mut numbers = 1..;
         let mut plan = |formula: &Formula| {
             let (pivots, mut cases) = (formula.pivots(), vec![formula.clone()]);
-            for (literal, context) in &pivots {
-                let literal = Formula::Literal(literal.clone());
-                cases.extend([literal.negated(), literal].map(|part| Formula::all([part, context.clone()])));
-            }
+            cases.extend(cases_of(formula));
             cases.extend(twin_failures(theory, formula));
             cases.sort();
             cases.dedup();
-            Plan { cases: cases.into_iter().zip(&mut numbers).map(|(case, number)| (number, case)).collect(), pivots }
+            let lower = pivots.iter().flat_map(|(literal, context)| lower_cases(theory, literal, context)).collect();
+            let mut number = |cases: Vec<Formula>| cases.into_iter().zip(&mut numbers).map(|(c, n)| (n, c)).collect();
+            Plan { cases: number(cases), lower_cases: number(lower), pivots }
         };
         let plans = theory.nodes.iter().map(|node| match &node.body {
             Body::Concept(concept) => plan(&concept.formula),
@@ -105,6 +106,25 @@ impl<'a> Sampler<'a> {
         }
         walk.pools.into_iter().map(|pool| pool.draws).collect()
     }
+}
+
+/// For each literal, the two cases in which it alone decides a formula.
+fn cases_of(formula: &Formula) -> impl Iterator<Item = Formula> + use<> {
+    formula.pivots().into_iter().flat_map(|(literal, context)| {
+        let literal = Formula::Literal(literal);
+        [literal.negated(), literal].map(|part| Formula::all([part, context.clone()]))
+    })
+}
+
+/// The cases of the concept that a literal reads, each within a `context`.
+fn lower_cases(theory: &Theory, literal: &Literal, context: &Formula) -> Vec<Formula> {
+    let Body::Concept(concept) = &theory.nodes[literal.node].body else { return Vec::new() };
+    let is_compound = concept.formula.parts().1.len() > 1;
+    let within = |case: Formula| Formula::all([case.renamed(&literal.vars), context.clone()]);
+    let mut cases: Vec<Formula> = cases_of(&concept.formula).filter(|_| is_compound).map(within).collect();
+    cases.sort();
+    cases.dedup();
+    cases
 }
 
 /// Where a conjunction asks one concept of two tuples, the cases in which both fail for the same reason. Without them
@@ -178,12 +198,15 @@ impl Walk<'_> {
 
     fn draw_cases(&mut self, node: usize) {
         let (concept, ranges) = (self.sampler.theory.definition(node), self.truth.ranges(node));
-        for (case, formula) in &self.sampler.plans[node].cases {
-            let share = if *formula == concept.formula { 0.5 } else { 0.25 };
-            for _ in 0..self.arrears(node, Source::Case, *case, share) {
+        let plan = &self.sampler.plans[node];
+        let own =
+            plan.cases.iter().map(|case| (case, Source::Case, if case.1 == concept.formula { 0.5 } else { 0.25 }));
+        let lower = plan.lower_cases.iter().map(|case| (case, Source::Inherited, 0.03));
+        for ((case, formula), source, share) in own.chain(lower) {
+            for _ in 0..self.arrears(node, source, *case, share) {
                 let found = self.truth.draw(&[&concept.scope, formula], concept.domains.len(), &ranges, &mut self.rng);
                 let Some(args) = found.filter(|&args| !self.offers[node].contains(&(*case, args))) else { break };
-                self.keep(node, args, Source::Case, *case);
+                self.keep(node, args, source, *case);
                 self.offers[node].push((*case, args));
             }
         }

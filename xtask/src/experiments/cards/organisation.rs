@@ -7,7 +7,7 @@ use scale_core::{ConceptId, Data, Network};
 use scale_domains::Curriculum;
 use scale_domains::cards::GAMES;
 
-use crate::compare::{Recipe, Run, Sets, Trial};
+use crate::compare::{Recipe, Run, Sets, Trial, side_by_side};
 use crate::score::size;
 use crate::{Cell, Report, Table, row};
 
@@ -67,15 +67,17 @@ pub fn costs(curriculum: &Curriculum, together: &Run, sets: &Sets, report: &mut 
     let columns = ["learned", "concepts", "mastered", "weights", "hypotheses", "evaluations", "seconds"];
     let (mut table, mut sum) = (Table::new("Each game alone with the base, and all four at once", columns), [0.0; 6]);
     let mut add = |name: &str, figures: [f64; 6]| table.row(row![name].into_iter().chain(figures.map(Cell::from)));
-    for (game, name) in GAMES.into_iter().enumerate() {
+    let alone = side_by_side(&[0, 1, 2, 3], |game| {
         let only = |data: &Data| {
             let wanted = |name: &str| [Some(game), Some(BASE)].contains(&part_of(curriculum, name));
             Data { concepts: data.concepts.iter().filter(|e| wanted(&e.name)).cloned().collect(), ..data.clone() }
         };
         let sets = &Sets { train: only(&sets.train), test: only(&sets.test) };
-        let alone = figures(&Recipe::Default.contender(0).run(Trial { sets, seed: 0, curve: false, endless: None })?);
+        Ok((game, figures(&Recipe::Default.contender(0).run(Trial { sets, seed: 0, curve: false, endless: None })?)))
+    })?;
+    for (game, alone) in alone.into_iter().sorted_by_key(|run| run.0) {
         sum.iter_mut().zip(alone).for_each(|(sum, figure)| *sum += figure);
-        add(name, alone);
+        add(title(game), alone);
     }
     let together = figures(together);
     add("the sum of these", sum);

@@ -57,9 +57,16 @@ fn proposals(study: &Study, id: ConceptId, examples: &Examples, levels: &[Level]
     let vocabulary = Vocabulary::new(world, tuples);
     let small_scenes = Sweep::size(world, tuples) <= 2 * tuples.len();
     let affordable = |quantified: &Quantified| {
-        let confined = study.evaluator.confined(study.network, &quantified.opened(tuples.arity()), quantified.sign);
+        let body = quantified.opened(tuples.arity());
+        let is_confined = study.evaluator.confined(study.network, &body, true) >> tuples.arity() != 0;
+        // In a large scene, a body that reads no argument or holds of most pairs would join each row with every object.
+        let is_local = || quantified.body.args() != 0 && !study.evaluator.is_dense(study.network, &body);
         quantified.sign
-            && (confined >> tuples.arity() != 0 || small_scenes && !quantified.locals.contains(&Domain::Anything))
+            && if small_scenes {
+                is_confined || !quantified.locals.contains(&Domain::Anything)
+            } else {
+                is_confined && is_local()
+            }
     };
     let usable =
         |other: &ConceptId| !above.contains(other) && matches!(study.network[*other].definition, Definition::Unit(_));

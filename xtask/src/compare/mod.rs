@@ -51,7 +51,7 @@ impl Comparison {
             }
             _ => built_in,
         };
-        let (recipes, ablations) = (settings.contenders()?, settings.ablations(options.full)?);
+        let (recipes, ablations) = (settings.contenders(options)?, settings.ablations(options.full)?);
         let taught = if let Source::Curriculum(..) = source { settings.taught(options.full) } else { Vec::new() };
         let sweeps =
             if options.full && settings.recipes.contains(&Recipe::Paper) { settings.sweeps()? } else { Vec::new() };

@@ -26,8 +26,8 @@ pub struct Contender {
 /// How a [`Contender`] learns.
 #[derive(Clone)]
 pub enum Method {
-    /// The default recipe, which is not told the quantifiers.
-    Default,
+    /// The default recipe, which is not told the quantifiers. Its learning curve starts at so many examples a concept.
+    Default(u64),
     /// The default recipe, in the lessons that a teacher gives it.
     Taught,
     /// The default recipe, from nothing, on all the examples of those lessons.
@@ -82,7 +82,7 @@ impl Contender {
     /// Learns and is scored.
     pub fn run(&self, trial: Trial) -> anyhow::Result<Run> {
         match &self.method {
-            Method::Default => trial.batch(),
+            Method::Default(first) => trial.batch(*first),
             Method::Taught => trial.taught(false),
             Method::TaughtAtOnce => trial.taught(true),
             Method::Online(recipe) => trial.online(PaperRecipe { seed: trial.seed, ..recipe.clone() }),
@@ -102,16 +102,15 @@ impl Trial<'_> {
     }
 
     /// The default recipe learns afresh from each prefix of the shuffled stream.
-    fn batch(self) -> anyhow::Result<Run> {
+    fn batch(self, first: u64) -> anyhow::Result<Run> {
         let (mut train, recipe) =
             (self.sets.train.clone(), DefaultRecipe { seed: self.seed, ..DefaultRecipe::default() });
         train.concepts.iter_mut().for_each(|examples| examples.quantifier = None);
         let (all, mut curve, mut time) = (train.example_count() as u64, Vec::new(), Duration::ZERO);
         let mut places: Vec<u64> = (0..all).collect();
         places.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
-        // The shortest prefix takes longest to learn, so it is left to the runs that are about counting examples.
-        for count in self.checkpoints().skip(usize::from(self.endless.is_none())).take_while(|&count| 2 * count <= all)
-        {
+        let first = first.saturating_mul(train.concepts.len() as u64);
+        for count in self.checkpoints().skip_while(|&count| count < first).take_while(|&count| 2 * count <= all) {
             let mut places = places.iter();
             let prefix = train.filter(|_, _| places.next().is_some_and(|&place| place < count));
             curve.push(self.point(count, &recipe.run(&prefix))?);

@@ -8,6 +8,7 @@ use scale_learn::PaperRecipe;
 use scale_learn::paper::{Constants, Limits, Mappings, Selection, Strategy};
 
 use super::{Contender, Method};
+use crate::Options;
 
 /// The name of the default recipe's run with a teacher.
 pub(super) const TAUGHT: &str = "default, with the teacher";
@@ -25,6 +26,10 @@ pub struct Settings {
     /// Only this concept and all that it rests on; it may be repeated
     #[arg(long = "concept", value_name = "NAME", conflicts_with = "data")]
     pub concepts: Vec<String>,
+    /// The fewest examples a concept on which the default recipe is scored; the fewest take longest to learn from
+    /// [default: 300, or 30 with --full, --endless, --concept or --data]
+    #[arg(long, value_name = "N")]
+    first_score: Option<u64>,
     /// The cap on examples presented to paper and STL, for each concept
     #[arg(long, value_name = "N", default_value_t = 300_000, value_parser = clap::value_parser!(u64).range(1..))]
     pub max_examples: u64,
@@ -110,7 +115,7 @@ impl Recipe {
     pub fn contender(self, max_examples: u64) -> Contender {
         let online = |recipe| Method::Online(PaperRecipe { max_examples, ..recipe });
         let (name, method) = match self {
-            Recipe::Default => ("default", Method::Default),
+            Recipe::Default => ("default", Method::Default(0)),
             Recipe::Paper => ("paper", online(PaperRecipe::default())),
             Recipe::Stl => ("STL", online(stl_baseline::recipe())),
         };
@@ -120,11 +125,14 @@ impl Recipe {
 
 impl Settings {
     /// The recipes asked for.
-    pub fn contenders(&self) -> anyhow::Result<Vec<Contender>> {
+    pub fn contenders(&self, options: &Options) -> anyhow::Result<Vec<Contender>> {
         let paper = self.paper()?;
+        let is_short = !(options.full || self.endless || options.data.is_some()) && self.concepts.is_empty();
+        let first = self.first_score.unwrap_or(if is_short { 300 } else { 30 });
         let contender = |&recipe: &Recipe| match recipe {
+            Recipe::Default => Contender { method: Method::Default(first), ..recipe.contender(0) },
             Recipe::Paper => variant("paper".into(), paper.clone()),
-            _ => recipe.contender(self.max_examples),
+            Recipe::Stl => recipe.contender(self.max_examples),
         };
         Ok(self.recipes.iter().map(contender).collect())
     }

@@ -54,8 +54,8 @@ pub(super) fn show(comparison: &Comparison, report: &mut Report) {
     report.table(examples(default, comparison.recipes.iter().filter(|entry| entry.name != default.name)));
     report.text(
         "\"All\" is the stream's length, in examples a concept, when every concept that both master stays mastered; \
-         \"median\" is that of the median concept. Scores are taken at 100, 300, 1,000 and so on (from 30 for a rival, or with --endless), so each is an upper \
-         bound within a factor of about three. The last column counts only a concept's own examples, until the rival \
+         \"median\" is that of the median concept. Scores are taken at 30, 100, 300, 1,000 and so on, and the default \
+         recipe's from --first-score, so each is an upper bound. The last column counts only a concept's own examples, until the rival \
          itself calls it learned.",
     );
 }

@@ -14,7 +14,7 @@ pub struct Args {}
 pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
     solitaire::evaluations(report)?;
-    networks::run(report)?;
+    networks::run(options, report)?;
     solitaire::selection(report)?;
     limits::run(options, report)?;
     stl::run(options, report)

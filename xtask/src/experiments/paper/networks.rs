@@ -9,13 +9,13 @@ use scale_eval::{BottomUp, Calls, Focus};
 use scale_learn::DefaultRecipe;
 
 use crate::score::mean;
-use crate::{Report, Table, row};
+use crate::{Options, Report, Table, row};
 
 /// The thesis's number of objects in focus.
 const FOCUS: usize = 5;
 
-/// The thesis averages five foci.
-const RUNS: u32 = 20;
+/// The foci that are averaged: the thesis's five, and more with `--full`.
+const FOCI: [u32; 2] = [5, 20];
 
 /// A domain with the thesis's figures for its own network of it.
 struct Published {
@@ -52,18 +52,19 @@ fn shape(network: &Network) -> [usize; 4] {
 }
 
 /// The mean calls over random foci, which are the same for every way of evaluating.
-fn average(data: &Data, evaluate: impl Fn(Focus) -> Calls) -> [f64; 3] {
+fn average(data: &Data, foci: u32, evaluate: impl Fn(Focus) -> Calls) -> [f64; 3] {
     let (world, mut rng) = (&*data.world, ChaCha8Rng::seed_from_u64(0));
     let one = |run: u32| {
         let scene = run % world.scene_count() as u32;
         evaluate(Focus { world, scene, objects: &world.objects(scene).choose_multiple(&mut rng, FOCUS) })
     };
-    let runs: Vec<Calls> = (0..RUNS).map(one).collect();
+    let runs: Vec<Calls> = (0..foci).map(one).collect();
     let figures: [fn(&Calls) -> f64; 3] = [|c| c.uncached as f64, |c| c.cached as f64, |c| c.unevaluated as f64];
     figures.map(|figure| mean(runs.iter().map(figure)))
 }
 
-pub fn run(report: &mut Report) -> anyhow::Result<()> {
+pub fn run(options: &Options, report: &mut Report) -> anyhow::Result<()> {
+    let foci = FOCI[usize::from(options.full)];
     let mut shapes = Table::new("Table 3.3: the networks", ["domain", "from", "size", "ground", "depth", "quantified"]);
     let columns = ["domain", "from", "evaluation", "no cache", "cache", "unevaluated", "times fewer, no cache"];
     let mut calls = Table::new("Table 3.3: evaluations", columns);
@@ -76,21 +77,25 @@ pub fn run(report: &mut Report) -> anyhow::Result<()> {
         let bottom_up = BottomUp::new(&network)?;
         let mut eager = bottom_up.clone();
         eager.always_quantified = true;
-        let top_down = average(&data, |focus| bottom_up.top_down_calls(focus));
-        for (from, evaluation, [uncached, cached, unevaluated], against) in [
+        let top_down = average(&data, foci, |focus| bottom_up.top_down_calls(focus));
+        let mut rows = vec![
             ("thesis", "bottom-up", domain.calls[0], domain.calls[1]),
             ("thesis", "top-down", domain.calls[1], domain.calls[1]),
-            ("ours", "bottom-up", average(&data, |focus| bottom_up.calls(focus)), top_down),
-            ("ours", "bottom-up, and every quantifier", average(&data, |focus| eager.calls(focus)), top_down),
+            ("ours", "bottom-up", average(&data, foci, |focus| bottom_up.calls(focus)), top_down),
             ("ours", "top-down", top_down, top_down),
-        ] {
+        ];
+        if options.full {
+            let calls = average(&data, foci, |focus| eager.calls(focus));
+            rows.push(("ours", "bottom-up, and every quantifier", calls, top_down));
+        }
+        for (from, evaluation, [uncached, cached, unevaluated], against) in rows {
             calls.row(row![domain.name, from, evaluation, uncached, cached, unevaluated, against[0] / uncached]);
         }
     }
     report.table(shapes);
     report.table(calls);
     report.text(format!(
-        "Ours are means over {RUNS} foci of {FOCUS} random objects. The thesis's networks are not published."
+        "Ours are means over {foci} foci of {FOCUS} random objects. The thesis's networks are not published."
     ));
     Ok(())
 }

@@ -32,16 +32,19 @@ pub struct Args {}
 /// The results of one seed.
 struct Run {
     courses: [Course; 4],
-    /// Each inducer's error on the scenes that the teacher chose, and then at each number of random scenes.
-    induced: [Vec<f64>; 2],
+    /// Each inducer's error on the scenes that the teacher chose, and then at each number of random scenes. The
+    /// inducers take far longer than WHY, so a short run has them on its first seed only.
+    induced: Option<[Vec<f64>; 2]>,
 }
 
 pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
     let theory: Theory = crate::teaching::theory("robot")?;
     let sizes = if options.full { &[10, 30, 100, 300, 1000, 3000, POOL][..] } else { &[10, 30, 100, 300] };
-    let runs: Vec<Run> =
-        (0..options.seeds.unwrap_or(SEEDS)).map(|seed| Run::new(&theory, seed, sizes)).try_collect()?;
+    let induces = |seed| seed == 0 || options.full || options.seeds.is_some();
+    let runs: Vec<Run> = (0..options.seeds.unwrap_or(SEEDS))
+        .map(|seed| Run::new(&theory, seed, induces(seed).then_some(sizes)))
+        .try_collect()?;
     report.text(format!(
         "The theory is reconstructed: the paper prints 3 of its 17 rules and none of its scenes, and its teacher was a \
          person, so its figures are a reference and not a like-for-like comparison. Ours needs {} operationalisations \
@@ -56,7 +59,7 @@ pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<(
     report.plot(curves("Distance tau from the true operational rules", "τ", &runs, |lesson| lesson.tau))?;
     let mut errors = curves("Test error", "share of scenes wrong", &runs, |lesson| lesson.error);
     for (at, (name, _)) in INDUCERS.iter().enumerate() {
-        let point = |(n, &size): (usize, &usize)| (size as f64, mean(&runs, |run| run.induced[at][n + 1]));
+        let point = |(n, &size): (usize, &usize)| (size as f64, crate::score::mean(induced(&runs, at, n + 1)));
         errors = errors.line(*name, sizes.iter().enumerate().map(point));
     }
     report.plot(errors)?;
@@ -69,7 +72,7 @@ pub fn run(_: &Args, options: &Options, report: &mut Report) -> anyhow::Result<(
 }
 
 impl Run {
-    fn new(theory: &Theory, seed: u64, sizes: &[usize]) -> anyhow::Result<Run> {
+    fn new(theory: &Theory, seed: u64, sizes: Option<&[usize]>) -> anyhow::Result<Run> {
         let (pool, test) = (theory.sample(POOL, seed)?, theory.sample(TEST, !seed)?);
         let teach = |(_, order, mistakes)| {
             Teacher { order, mistakes, seed, ..Teacher::default() }.teach(theory, &pool.cases, &test.cases)
@@ -79,9 +82,11 @@ impl Run {
         // The stream of the random order comes first, so that the learners see the same scenes.
         let stream = courses[1].lessons.iter().map(|lesson| lesson.case).chain(0..POOL).unique();
         let stream = stream.map(|at| pool.cases[at].clone()).collect_vec();
-        let induced = INDUCERS.map(|(_, induce)| {
-            let sets = [&chosen[..]].into_iter().chain(sizes.iter().map(|&size| &stream[..size]));
-            sets.map(|cases| error(theory, &induce(theory, &pool, cases, &test), &test.cases)).collect()
+        let induced = sizes.map(|sizes| {
+            INDUCERS.map(|(_, induce)| {
+                let sets = [&chosen[..]].into_iter().chain(sizes.iter().map(|&size| &stream[..size]));
+                sets.map(|cases| error(theory, &induce(theory, &pool, cases, &test), &test.cases)).collect()
+            })
         });
         Ok(Run { courses, induced })
     }
@@ -198,13 +203,17 @@ fn orders(runs: &[Run]) -> Table {
     table
 }
 
+/// An inducer's error on one of its training sets, in each run that has it.
+fn induced(runs: &[Run], inducer: usize, set: usize) -> impl Iterator<Item = f64> {
+    runs.iter().filter_map(move |run| Some(run.induced.as_ref()?[inducer][set]))
+}
+
 fn induction(runs: &[Run], sizes: &[usize]) -> Table {
     let mut table =
         Table::new("Test error without the theory", ["scenes"].into_iter().chain(INDUCERS.map(|(name, _)| name)));
     let names = ["the teacher's".to_string()].into_iter().chain(sizes.iter().map(|size| format!("{size} at random")));
     for (at, name) in names.enumerate() {
-        let errors =
-            (0..INDUCERS.len()).map(|inducer| Cell::percent_spread(runs.iter().map(|run| run.induced[inducer][at])));
+        let errors = (0..INDUCERS.len()).map(|inducer| Cell::percent_spread(induced(runs, inducer, at)));
         table.row([name.into()].into_iter().chain(errors));
     }
     table

@@ -81,14 +81,19 @@ impl<'w> Fact<'w> {
             let fan = facts / sort.size().max(1);
             matches!(filler, Filler::Arg(_)) && (fan <= MOST_SHARING || tuples.len() <= 4 * sort.size())
         };
-        let patterns = (0..self.relation.arity()).map(fillers).multi_cartesian_product().take(16 * MOST_PATTERNS);
+        let fillers = (0..self.relation.arity()).map(fillers).collect_vec();
+        let patterns = fillers.iter().cloned().multi_cartesian_product().take(16 * MOST_PATTERNS);
         let useful = |pattern: &Vec<Filler>| {
             let count = |filler| pattern.iter().filter(|&&other| other == filler).count();
             let args: Vec<_> =
                 pattern.iter().filter_map(|f| if let Filler::Arg(at) = f { Some(at) } else { None }).collect();
             let simple = count(Filler::Local) == 0 && args.iter().all_unique();
             let is_cheap = count(Filler::Local) == 0 || pattern.iter().zip(&self.sorts).any(is_narrow);
-            (!args.is_empty() && is_cheap || world.scene_count() > 1)
+            // Counting the objects of other examples that share a category is only a way to name the category.
+            let is_detour = pattern[0] == Filler::Local
+                && fillers[0].iter().any(|filler| matches!(filler, Filler::Arg(_)) && !pattern.contains(filler))
+                && (1..pattern.len()).all(|at| self.nameable[at] && 2 * self.sorts[at].size() < self.sorts[0].size());
+            (!args.is_empty() && is_cheap && !is_detour || world.scene_count() > 1)
                 && count(Filler::Constant) <= 3
                 && match level {
                     Level::Direct => simple && count(Filler::Constant) <= 1,

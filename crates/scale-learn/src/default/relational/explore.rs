@@ -82,11 +82,11 @@ impl<'a> Exploration<'a> {
         Exploration { scope, focus, labels, best, first }
     }
 
-    /// Whether the best clause tells nearly all that the sample has to tell.
-    pub fn is_conclusive(&self) -> bool {
+    /// Whether the best clause tells this share of all that the sample has to tell.
+    pub fn tells(&self, share: f64) -> bool {
         self.best.first().map(Rc::as_ref).is_some_and(|Explored { table, found }| {
             let (bindings, hits) = (&table.bindings, table.bindings.hits(&found[0].rows));
-            bindings.gain(&hits) >= 0.6 * bindings.entropy()
+            bindings.gain(&hits) >= share * bindings.entropy()
         })
     }
 

@@ -23,6 +23,12 @@ const HIGH_STAKE: f64 = 80.0;
 const SURE: f64 = 0.5;
 /// A definition with more tests than this may stand for a shorter one with more joins.
 const LONG: u32 = 12;
+/// A clause that tells this share of a focus is tried at once. In a glance, one that tells less than the second is
+/// not worth a wider search.
+const CONCLUSIVE: f64 = 0.6;
+const PROMISING: f64 = 0.25;
+/// Among more concepts than this, a quick search is only a glance: most will be defined by way of the others.
+const SEVERAL: usize = 8;
 /// Among this many concepts, what one lacks is nearly always another that is still to come.
 const MULTITUDE: usize = 1000;
 
@@ -31,6 +37,9 @@ pub struct Hunt<'a> {
     scope: &'a Scope<'a>,
     plain: &'a Search<'a>,
     is_thorough: bool,
+    is_glance: bool,
+    /// Whether the best sketch is a theory, whose price only another theory can fairly beat.
+    has_theory: bool,
     found: Vec<Candidate>,
     known: FxHashSet<(Vec<(Feature, bool)>, bool)>,
     inventions: &'a mut Inventions,
@@ -49,7 +58,18 @@ impl<'a> Hunt<'a> {
         found.extend(
             best.sketch.inputs.iter().map(|input| input.0.clone()).filter(|c| inventions.is_read_by(&c.feature)),
         );
-        Hunt { scope, plain, is_thorough, found, known: FxHashSet::default(), inventions, best }
+        let is_glance = !is_thorough && scope.knowledge.offers.len() > SEVERAL;
+        Hunt {
+            scope,
+            plain,
+            is_thorough,
+            is_glance,
+            has_theory: false,
+            found,
+            known: FxHashSet::default(),
+            inventions,
+            best,
+        }
     }
 
     pub fn run(mut self) {
@@ -82,11 +102,12 @@ impl<'a> Hunt<'a> {
     fn explore(&mut self, focus: &Focus, depth: usize, zeal: f64) {
         let exploration = Exploration::new(self.scope, focus, self.plain.labels, depth, zeal);
         let mut is_wider = self.admit(exploration.clauses());
-        if is_wider && exploration.is_conclusive() {
+        if is_wider && exploration.tells(CONCLUSIVE) {
             self.refit();
             is_wider = false;
         }
-        if !self.is_done() || exploration.has_bounds() || !self.best.is_exact_within(LONG) {
+        let is_wanted = !self.is_done() || exploration.has_bounds() || !self.best.is_exact_within(LONG);
+        if is_wanted && (!self.is_glance || exploration.tells(PROMISING)) {
             is_wider |= self.admit(exploration.polished());
             is_wider |= self.is_thorough && !self.is_done() && self.admit(exploration.simple());
         }
@@ -116,7 +137,7 @@ impl<'a> Hunt<'a> {
         match idle {
             0 if is_new(&within) => return Some(within),
             0 => {}
-            1 if stake > prices.of(Length::literal(4.0)) => {}
+            1 if !self.is_glance && stake > prices.of(Length::literal(4.0)) => {}
             2 if stake > HIGH_STAKE => {}
             3 if stake > HIGH_STAKE => return Some(within),
             _ => return None,
@@ -142,8 +163,8 @@ impl<'a> Hunt<'a> {
         if !self.found.is_empty() {
             improve(&search, self.best);
         }
-        if !self.best.is_exact_within(4) && (self.is_thorough || !self.scope.links.is_empty()) {
-            theory::improve(self.scope, &search, self.inventions, self.best);
+        if (self.has_theory || !self.best.is_exact_within(4)) && !self.is_glance && !self.scope.links.is_empty() {
+            self.has_theory |= theory::improve(self.scope, &search, self.inventions, self.best);
         }
     }
 }

@@ -21,7 +21,7 @@ const MOST_UNITED: usize = 4;
 const MOST_DERIVED: usize = 12;
 /// What a union costs beyond a plain test, and a closure.
 const UNION_BITS: f64 = 4.0;
-const CLOSURE_BITS: f64 = 4.0;
+const CLOSURE_BITS: f64 = 5.0;
 
 /// Made when the first concept needs it, and brought up to date before each search.
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod explore;
 mod focus;
 mod hunt;
 mod links;
+mod seeded;
 mod survey;
 mod table;
 mod theory;

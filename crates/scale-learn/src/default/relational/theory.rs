@@ -12,7 +12,7 @@ use scale_select::{Cell, Length, Literal, Search, Sketch, Split};
 use tracing::trace;
 
 use super::clause::DENIAL_BITS;
-use super::{Scope, choosing};
+use super::{Scope, choosing, seeded};
 use crate::default::define::Best;
 use crate::default::draft::Inventions;
 use crate::default::invent::invented;
@@ -23,7 +23,7 @@ const LONGEST: usize = 6;
 /// The rules of each length that are extended.
 const BEAM: usize = 6;
 /// The work, in about a nanosecond each, after which no further rule of a theory is sought.
-const BUDGET: usize = 6_000_000;
+const BUDGET: usize = 8_000_000;
 /// How many true examples a false one outweighs when a rule covers it: a theory with exceptions is grown for each.
 const STRICTNESS: [f64; 2] = [3.0, 1.2];
 /// The shares of an exception's price at which a true example is valued: an exact theory is grown for each.
@@ -49,16 +49,18 @@ struct Theorist<'a> {
     work: Counter<usize>,
 }
 
-/// Offers `best` the cheapest theory found.
-pub fn improve(scope: &Scope, search: &Search, inventions: &mut Inventions, best: &mut Best) {
+/// Offers `best` the cheapest theory found, and says whether it was taken.
+pub fn improve(scope: &Scope, search: &Search, inventions: &mut Inventions, best: &mut Best) -> bool {
     let theorist = Theorist::new(scope, search, inventions);
-    let Some((price, theory)) = theorist.cheapest(best) else { return };
+    let Some((price, theory)) = theorist.cheapest(best) else { return false };
     let (errors, len) = (theorist.errors(&theory), search.labels.len());
     let literals =
         theory.iter().flat_map(|rule| &rule.literals).map(|l| theorist.search.candidates[l.0].length.literals);
     let is_better = errors < best.errors || literals.sum::<u32>() < best.sketch.length().literals;
-    if theory.is_empty() || price >= best.price || !is_better {
-        return;
+    // Among so many theories, one may well explain some of a few errors by chance.
+    let margin = if errors > 0 && best.errors < SYSTEMATIC.1 { 2.0 * CLEAN_BITS } else { 0.0 };
+    if theory.is_empty() || price + margin >= best.price || !is_better {
+        return false;
     }
     let sketch = |rule: &Rule| {
         Sketch::rule(true, rule.literals.iter().map(|&(at, sign)| (theorist.search.candidates[at].clone(), sign)))
@@ -74,7 +76,7 @@ pub fn improve(scope: &Scope, search: &Search, inventions: &mut Inventions, best
     let saved = (search.price(&sketch) - price).max(0.0) / search.prices.of(Length::bits(1.0));
     let whole = scope.bits(sketch.length());
     sketch.inputs.iter_mut().for_each(|(input, _)| input.length.bits -= saved * scope.bits(input.length) / whole);
-    best.consider(search, sketch);
+    best.consider(search, sketch)
 }
 
 /// The bits that it takes to put `count` things in order.
@@ -233,6 +235,15 @@ impl<'a> Theorist<'a> {
             let rules =
                 promising.map(|&(.., from, literal)| self.rule([&beam[from].literals[..], &[literal]].concat()));
             beam = rules.unique_by(|rule| left & &rule.rows).take(BEAM).collect();
+        }
+        if strictness.is_infinite() {
+            let wanted = (left & labels).ones().collect_vec();
+            for &seed in [wanted[0], wanted[wanted.len() / 2]].iter().dedup() {
+                let price = |literal| scale * self.literal_bits(literal);
+                let value =
+                    |literals: &[Literal], covered: usize| worth * covered as f64 - scale * self.rule_bits(literals);
+                self.work.set(self.work.get() + seeded::improve(&self.search, left, seed, &price, &value, &mut best));
+            }
         }
         best.1.map(|literals| (best.0, self.rule(literals)))
     }

@@ -20,7 +20,7 @@ const SAMPLE: (usize, usize) = (256, 1 << 14);
 const LARGE_SAMPLE: (usize, usize) = (4096, 1 << 17);
 /// The work, in about a nanosecond each, allowed for the tables of one, two and three joins.
 const BUDGETS: [usize; 3] = [60_000_000, 15_000_000, 15_000_000];
-/// Where fewer bits than this are left to explain, few joins could pay, and the work is cut in proportion.
+/// Where the labels take fewer bits than this, few joins could pay, and the work is cut in proportion.
 const FULL_STAKE: f64 = 120.0;
 /// The most clauses of one test that are taken for what they may tell beside others.
 const SIMPLE: usize = 14;
@@ -69,7 +69,7 @@ impl<'a> Exploration<'a> {
         root.survey(scope);
         let mut level = vec![Rc::new(Explored { table: root, found: Vec::new() })];
         let (mut best, mut floor) = (Vec::<Rc<Explored>>::new(), 0.0);
-        let (stake, mut first) = ((focus.bits(labels) / FULL_STAKE).clamp(0.1, 1.0), Vec::new());
+        let (stake, mut first) = ((Focus::new(&[], labels).bits(labels) / FULL_STAKE).clamp(0.1, 1.0), Vec::new());
         for (joins, &budget) in BUDGETS[..depth].iter().enumerate() {
             let share = stake * if joins == 0 { stake.min(zeal.max(1.0)) } else { zeal };
             level = deeper(scope, &level, (share * budget as f64) as usize, &mut floor);

@@ -16,9 +16,11 @@ use crate::default::invent;
 /// The most foci of a quick search, and of a thorough one.
 const MOST_FOCI: [usize; 2] = [2, 12];
 /// How hard a thorough search looks after no, one, two and three foci in a row that gave nothing.
-const ZEAL: [f64; 4] = [0.3, 1.0, 1.0, 4.0];
-/// Only so many unexplained bits are worth the last two of those.
-const HIGH_STAKE: f64 = 80.0;
+const ZEAL: [f64; 4] = [0.3, 1.0, 3.0, 2.0];
+/// How hard it looks for something shorter than a definition that fits.
+const LAST_ZEAL: f64 = 0.3;
+/// Only a definition and exceptions of so many bits are worth a third and a fourth focus that may give nothing.
+const HIGH_STAKE: f64 = 60.0;
 /// An exact definition is taken to be right if it costs no more than this share of the labels.
 const SURE: f64 = 0.5;
 /// A definition with more tests than this may stand for a shorter one with more joins.
@@ -40,6 +42,8 @@ pub struct Hunt<'a> {
     is_glance: bool,
     /// Whether the best sketch is a theory, whose price only another theory can fairly beat.
     has_theory: bool,
+    /// The examples of the strongest rule without exceptions. Another rule is best sought among the rest.
+    certain: Option<Bits>,
     found: Vec<Candidate>,
     known: FxHashSet<(Vec<(Feature, bool)>, bool)>,
     inventions: &'a mut Inventions,
@@ -65,6 +69,7 @@ impl<'a> Hunt<'a> {
             is_thorough,
             is_glance,
             has_theory: false,
+            certain: None,
             found,
             known: FxHashSet::default(),
             inventions,
@@ -92,7 +97,8 @@ impl<'a> Hunt<'a> {
         let is_long = self.best.sketch.length().literals > LONG && !self.scope.links.is_empty();
         let is_untried = tried.is_empty() && !(self.is_sure() && self.best.is_exact_within(4));
         if self.best.errors == 0 && !is_crowded && (is_long || is_untried) {
-            self.explore(&Focus::new(&[], labels), if is_long { 3 } else { 1 }, ZEAL[0]);
+            let focus = self.uncertain().filter(|_| is_long).unwrap_or_else(|| Focus::new(&[], labels));
+            self.explore(&focus, if is_long { 3 } else { 1 }, LAST_ZEAL);
         } else if self.is_thorough && !self.found.is_empty() && !self.is_done() {
             invent::disjunctions(&wider(self.plain, &self.found), &self.scope.domains(), self.inventions, self.best);
         }
@@ -117,6 +123,10 @@ impl<'a> Hunt<'a> {
         trace!(depth, zeal, clauses = self.found.len(), errors = self.best.errors, price = self.best.price, "explored");
     }
 
+    fn uncertain(&self) -> Option<Focus> {
+        Some(Focus::new(&[self.certain.as_ref()?], self.plain.labels)).filter(|focus| focus.size() > 0)
+    }
+
     fn is_sure(&self) -> bool {
         let (prices, labels) = (self.plain.prices, self.plain.labels);
         let evidence = prices.exceptions(labels.count().min(labels.len() - labels.count()));
@@ -127,8 +137,8 @@ impl<'a> Hunt<'a> {
         self.is_sure() || self.best.is_exact_within(4) || self.scope.expired()
     }
 
-    /// Where to look after `idle` foci in a row that gave nothing: within the answers of the best sketch, then within
-    /// the cells of the most telling candidates, then within those answers again.
+    /// Where to look after `idle` foci in a row that gave nothing: within the answers of the best sketch, then outside
+    /// the strongest rule or within the cells of the most telling candidates, then harder within each.
     fn next_focus(&self, tried: &[Focus], idle: usize) -> Option<Focus> {
         let (labels, prices) = (self.plain.labels, self.plain.prices);
         let within = Focus::new(&[&self.best.sketch.answers(labels.len())], labels);
@@ -138,9 +148,12 @@ impl<'a> Hunt<'a> {
             0 if is_new(&within) => return Some(within),
             0 => {}
             1 if !self.is_glance && stake > prices.of(Length::literal(4.0)) => {}
-            2 if stake > HIGH_STAKE => {}
-            3 if stake > HIGH_STAKE => return Some(within),
+            2 if self.best.price > HIGH_STAKE && within.size() > 0 => return Some(within),
+            3 if stake > HIGH_STAKE => {}
             _ => return None,
+        }
+        if let Some(focus) = self.uncertain().filter(is_new) {
+            return Some(focus);
         }
         let search = wider(self.plain, &self.found);
         let telling: Vec<&Bits> = search.select(&[]).into_iter().map(|at| &*search.candidates[at].column).collect();
@@ -164,7 +177,7 @@ impl<'a> Hunt<'a> {
             improve(&search, self.best);
         }
         if (self.has_theory || !self.best.is_exact_within(4)) && !self.is_glance && !self.scope.links.is_empty() {
-            self.has_theory |= theory::improve(self.scope, &search, self.inventions, self.best);
+            self.has_theory |= theory::improve(self.scope, &search, self.inventions, self.best, &mut self.certain);
         }
     }
 }

@@ -49,14 +49,24 @@ struct Theorist<'a> {
     work: Counter<usize>,
 }
 
-/// Offers `best` the cheapest theory found, and says whether it was taken.
-pub fn improve(scope: &Scope, search: &Search, inventions: &mut Inventions, best: &mut Best) -> bool {
+/// Offers `best` the cheapest theory found, and says whether it was taken. Sets `certain` to the examples of the
+/// strongest rule without exceptions, if that pays for itself.
+pub fn improve(
+    scope: &Scope,
+    search: &Search,
+    inventions: &mut Inventions,
+    best: &mut Best,
+    certain: &mut Option<Bits>,
+) -> bool {
     let theorist = Theorist::new(scope, search, inventions);
-    let Some((price, theory)) = theorist.cheapest(best) else { return false };
+    let first = theorist.covering(f64::INFINITY, GREED[0], best);
+    let pays = |rule: &&Rule| theorist.price(std::slice::from_ref(*rule)) < theorist.price(&[]);
+    *certain = first.first().filter(pays).map(|rule| rule.rows.clone());
+    let Some((price, theory)) = theorist.cheapest(first, best) else { return false };
     let (errors, len) = (theorist.errors(&theory), search.labels.len());
     let literals =
         theory.iter().flat_map(|rule| &rule.literals).map(|l| theorist.search.candidates[l.0].length.literals);
-    let is_better = errors < best.errors || literals.sum::<u32>() < best.sketch.length().literals;
+    let is_better = errors < best.errors || literals.sum::<u32>() <= best.sketch.length().literals;
     // Among so many theories, one may well explain some of a few errors by chance.
     let margin = if errors > 0 && best.errors < SYSTEMATIC.1 { 2.0 * CLEAN_BITS } else { 0.0 };
     if theory.is_empty() || price + margin >= best.price || !is_better {
@@ -130,9 +140,9 @@ impl<'a> Theorist<'a> {
         }
     }
 
-    /// The cheapest theory found, with its price.
-    fn cheapest(&self, best: &Best) -> Option<(f64, Vec<Rule>)> {
-        let mut theories = vec![self.covering(f64::INFINITY, GREED[0], best)];
+    /// The cheapest theory found, with its price. `first` is one whose rules have no exceptions.
+    fn cheapest(&self, first: Vec<Rule>, best: &Best) -> Option<(f64, Vec<Rule>)> {
+        let mut theories = vec![first];
         if self.errors(&theories[0]) == 0 && theories[0].len() > 2 {
             theories.push(self.covering(f64::INFINITY, GREED[1], best));
             theories.push(theories.concat());

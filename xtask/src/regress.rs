@@ -76,7 +76,9 @@ struct Figures {
 impl Figures {
     fn of(run: &Run) -> Figures {
         let (scores, work) = (run.accuracies(), run.outcome.work);
-        let (mastered, accuracy, weights) = (scores.mastered(), rounded(scores.mean()), size(&run.outcome.network));
+        let wide = run.outcome.network.concepts.iter().filter_map(|concept| concept.definition.wide());
+        let weights = size(&run.outcome.network) + wide.map(|wide| wide.weight_count()).sum::<usize>();
+        let (mastered, accuracy) = (scores.mastered(), rounded(scores.mean()));
         Figures { mastered, accuracy, examples: work.examples, evaluations: work.evaluations, weights }
     }
 

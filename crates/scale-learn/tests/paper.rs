@@ -104,8 +104,10 @@ fn each_ablation_loses_what_that_part_gives() {
     assert!(remaps(run(recipe())) && !remaps(run(PaperRecipe { mappings: Mappings::Identity, ..recipe() })));
     let unselective = PaperRecipe { selection: Selection::Everything, bottom_up: false, ..recipe() };
     assert_eq!(wrong(&run(unselective), &data), [""; 0]);
-    let reads_colour = |network: Network| format!("{:?}", concept(&network, "smaller")).contains("colour");
-    assert!(reads_colour(run(PaperRecipe { pruning: None, ..recipe() })) && !reads_colour(run(recipe())));
+    // No concept depends on colour. One unit's weights for it can be zero by chance, but not those of all.
+    let reads_colour = |network: Network| format!("{network:?}").contains("colour");
+    assert!(reads_colour(run(PaperRecipe { pruning: None, ..recipe() })));
+    assert!(!reads_colour(run(recipe())));
 }
 
 #[test]

@@ -181,7 +181,8 @@ fn an_explanation_weighs_the_answer_above_its_rival() {
 
 #[test]
 fn a_damaged_wide_unit_is_refused() {
-    let faults: [(fn(&mut Wide), &str); 6] = [
+    type Damage = fn(&mut Wide);
+    let faults: [(Damage, &str); 6] = [
         (|wide| wide.decoding = Decoding::Tree, "cannot be decoded"),
         (|wide| wide.sources.clear(), "lacks a source"),
         (|wide| wide.templates[1].readings.push(Reading::Between(0, 0)), "nothing binds"),

@@ -23,6 +23,9 @@ const TEXT_VIEWS: [View; 11] = [
 /// An attribute with more values than this is also read in parts, or in bands.
 const FEW: usize = 32;
 
+/// Where most texts have this many words, none is listed whole: a model is not to hold its users' messages.
+const PROSE: usize = 4;
+
 /// The most bands of a number.
 const BANDS: usize = 16;
 
@@ -64,11 +67,15 @@ fn views(tally: &[(Value, usize)]) -> Vec<(View, Vec<Value>)> {
     let texts = tally.iter().filter(|(value, _)| value.text().is_some()).count();
     let views = if texts > FEW { &TEXT_VIEWS[..] } else { &[View::Whole] };
     let banded = (numbers.len() > FEW).then(|| (View::Band, bands(&numbers)));
-    let is_phrase =
-        |text: &&Name| text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).nth(1).is_some();
-    let phrases = tally.iter().filter_map(|(value, _)| value.text()).filter(is_phrase).count();
-    let words = (texts > FEW && 2 * phrases > texts).then_some(View::Words);
-    views.iter().copied().chain(words).map(|view| (view, recurring(tally, view))).chain(banded).collect()
+    let have = |words: usize| {
+        let has = |text: &&Name| {
+            text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).nth(words - 1).is_some()
+        };
+        texts > FEW && 2 * tally.iter().filter_map(|(value, _)| value.text()).filter(has).count() > texts
+    };
+    let (words, is_prose) = (have(2).then_some(View::Words), have(PROSE));
+    let views = views.iter().copied().filter(|view| !is_prose || !matches!(view, View::Whole | View::Lower));
+    views.chain(words).map(|view| (view, recurring(tally, view))).chain(banded).collect()
 }
 
 fn recurring(tally: &[(Value, usize)], view: View) -> Vec<Value> {
@@ -106,6 +113,14 @@ mod tests {
         assert_eq!(recurring(&tally, View::Whole), ["dog".into()]);
         assert_eq!(recurring(&tally, View::Lower), ["cats".into(), "dog".into()]);
         assert_eq!(recurring(&tally, View::Suffix(2)), ["og".into(), "ts".into()]);
+    }
+
+    #[test]
+    fn prose_is_read_in_words_and_never_whole() {
+        let tally = (0..40).map(|number| (Value::from(format!("My pin is {number}")), 2)).collect_vec();
+        let listed =
+            views(&tally).into_iter().flat_map(|(_, values)| values).map(|value| value.to_string()).collect_vec();
+        assert!(listed.contains(&"pin".into()) && !listed.iter().any(|text| text.contains("pin is")), "{listed:?}");
     }
 
     #[test]

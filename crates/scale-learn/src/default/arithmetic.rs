@@ -181,7 +181,8 @@ fn differences(search: &Search, incumbent: &Sketch, network: &Network) -> Vec<(S
     let parts = network.beneath(used).unwrap_or_default().into_iter().filter(|&id| network[id].invented);
     tests.extend(parts.flat_map(|id| network[id].definition.features()));
     tests.extend(search.select(&[]).into_iter().map(|at| &search.candidates[at].feature));
-    let cut = |test| plain.iter().position(|scale| matches!(test, &Feature::Compare(ref sum, ..) if *sum == scale.sum));
+    let cut =
+        |test: &Feature| plain.iter().position(|scale| matches!(test, Feature::Compare(sum, ..) if *sum == scale.sum));
     let salient = tests.into_iter().filter_map(cut).unique().take(SALIENT).sorted().map(|at| plain[at]);
     let overlap = |(a, b): &(&Scale, &Scale)| a.values.first() < b.values.last() && b.values.first() < a.values.last();
     let difference = |(a, b): (&Scale, &Scale)| vec![b.sum[0].clone(), (-1, a.sum[0].1.clone())];
@@ -221,7 +222,8 @@ fn left_open(search: &Search, incumbent: &Sketch, answer: bool) -> Option<Vec<us
 }
 
 /// The numbers, then the truths. A difference stands as one number where it is tiny beside its parts, as between two
-/// timestamps: neither part would be chosen alone. Facts and counts are left out, as they read better in rules.
+/// timestamps: neither part would be chosen alone. Facts, counts and distances within one object are left out,
+/// as they read better in rules.
 fn operands<'a>(search: &Search<'a>) -> Vec<(Operand<'a>, Length)> {
     let span = |scale: &Scale| scale.values[scale.values.len() - 1].distance(scale.values[0]).to_f64();
     let cuts =
@@ -233,6 +235,7 @@ fn operands<'a>(search: &Search<'a>) -> Vec<(Operand<'a>, Length)> {
             .any(|(scale, _)| matches!(&scale.sum[..], [(_, only)] if only == part) && span(scale) > 4.0 * span(whole))
     };
     let plain = |scale: &Scale| match &scale.sum[..] {
+        [(_, Quantity::Distance(a, b))] => a.var() != b.var(),
         [(_, quantity)] => quantity.body().is_none(),
         [(1, first), (-1, _)] => dwarfs(first, scale),
         _ => false,

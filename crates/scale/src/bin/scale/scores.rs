@@ -76,7 +76,10 @@ impl Scores<'_> {
     /// Whether the label is more to be doubted than the answer: the definition is sure, or the training labels were
     /// wrong too, and the definition does as well here as its probability promises, within a tenth.
     fn is_suspect(&self, score: &Score, mistake: &Mistake) -> bool {
-        let noisy = self.concept(score).is_some_and(|concept| concept.reason == Some(Reason::WrongLabels));
+        let noisy = self.concept(score).is_some_and(|concept| match concept.reason {
+            Some(Reason::Contradictions(_)) => mistake.probability >= 0.9,
+            ref reason => *reason == Some(Reason::WrongLabels),
+        });
         (noisy || mistake.probability >= 0.99) && score.accuracy() >= mistake.probability - 0.1
     }
 

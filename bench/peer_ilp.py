@@ -41,6 +41,14 @@ within(Seconds, Goal) :- statistics(cputime, Now), End is Now + Seconds,
     ignore(catch((watch(End), Goal), out_of_time, true)), forall(current_alarm(_, _, Id, _), remove_alarm(Id)).
 watch(End) :- statistics(cputime, Now), (Now > End -> throw(out_of_time) ; alarm(0.05, watch(End), _, [remove(true)])).
 """
+# Runs popper.py with CPU time as its clock, for the same reason.
+ON_CPU_TIME = """
+import os, runpy, sys, time
+time.time, sys.argv = time.process_time, sys.argv[1:]
+sys.path[0] = os.path.dirname(sys.argv[0])
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+POPPER_START = 2  # more seconds for Popper, whose limit includes its analysis of the background
 GRACE = 30  # seconds a peer may run past its limit before it is stopped
 
 
@@ -247,14 +255,15 @@ def popper(world: World, task: Task, options: argparse.Namespace) -> tuple[list[
     else:
         (folder / "bk.pl").write_text(datalog(world, task))
     (folder / "exs.pl").write_text("".join(sorted(f"{'pos' if label else 'neg'}({a}).\n" for a, label in task.atoms)))
-    command = [options.python, str(options.popper), str(folder), "--timeout", str(options.limit), "-v"]
+    command = [options.python, "-c", ON_CPU_TIME, str(options.popper), str(folder), "-v"]
+    command += ["--timeout", str(options.limit + POPPER_START)]
     # Popper links to the SWI-Prolog that it finds on the PATH, and its environment may have one of its own.
     path = os.pathsep.join(filter(None, [os.path.dirname(options.python), os.environ.get("PATH")]))
     done = subprocess.run(
         command, capture_output=True, text=True, timeout=options.limit + GRACE, env=os.environ | {"PATH": path}
     )
     if done.returncode:
-        sys.exit(f"Popper failed:\n{done.stderr[-2000:]}")
+        raise ChildProcessError(f"Popper failed:\n{done.stderr[-2000:]}")
     output = done.stdout + done.stderr
     rules = re.findall(rf"{name}\(.*?\):- .*\.", output.partition("* SOLUTION *")[2].partition("*" * 30)[0])
     return rules, sum(map(int, re.findall(r"Num. programs: (\d+)", output)))
@@ -294,6 +303,12 @@ def learn(world: World, concepts: list[str], options: argparse.Namespace) -> tup
         except subprocess.TimeoutExpired:
             print(f"pass {number} {concept}: stopped {GRACE} s past its limit", file=sys.stderr)
             found, examined = [], 0
+        except ChildProcessError as error:
+            # A peer that has never run is badly installed. One that has run loses only this attempt.
+            if not any(o.hypotheses for o in outcomes.values()):
+                sys.exit(str(error))
+            print(f"pass {number} {concept}: {error}", file=sys.stderr)
+            found, examined = [], 0
         outcome.hypotheses += examined
         rules = "".join(f"{rule}\n" for rule in found)
         score = world.score([concept], program + rules)[concept] if found else 0.5
@@ -313,7 +328,7 @@ def main() -> None:
     peer.add_argument("--aleph", type=lambda s: Path(s).resolve(), help="aleph.pl, in its SWI-Prolog module form")
     peer.add_argument("--popper", type=lambda s: Path(s).resolve(), help="popper.py")
     p.add_argument("--sequence", action="store_true", help="add learned concepts to the background")
-    p.add_argument("--limit", type=float, default=5, help="seconds for one attempt: CPU for Aleph, wall for Popper")
+    p.add_argument("--limit", type=float, default=5, help="CPU seconds of search for one attempt at a concept")
     p.add_argument("--passes", type=int, default=20, help="most passes over the concepts that failed")
     p.add_argument("--budget", type=float, default=float("inf"), help="CPU seconds after which no attempt starts")
     p.add_argument("--concepts", help="how many concepts to sample, or their names with commas between")

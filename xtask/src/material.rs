@@ -16,6 +16,9 @@ pub enum Domain {
     Chess,
     /// Card games, by default stacking in freecell and some poker hands
     Cards,
+    /// Card games, by default only stacking in freecell, for learners that are slow
+    #[value(skip)]
+    FewCards,
 }
 
 impl Domain {
@@ -23,6 +26,7 @@ impl Domain {
     fn open(self) -> (&'static str, Curriculum, &'static [&'static str]) {
         match self {
             Domain::Chess => ("chess", chess::curriculum(), &CHESS_PART),
+            Domain::FewCards => ("cards", cards::curriculum(), &["move_to_column", "bank_stackable"]),
             Domain::Cards => (
                 "cards",
                 cards::curriculum(),

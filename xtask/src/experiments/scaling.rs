@@ -29,7 +29,7 @@ pub struct Args {
     /// The CPU seconds after which the default recipe is stopped, and not run on larger data
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..))]
     limit: u64,
-    /// The same for STL, or 0 to leave it out [default: 3, or 60 with --full]
+    /// The same for STL, or 0 to leave it out [default: 5, or 60 with --full]
     #[arg(long, value_name = "SECONDS")]
     stl_limit: Option<u64>,
     #[command(flatten)]
@@ -102,7 +102,7 @@ impl Series {
 pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     options.refuse_data()?;
     let program = args.scale.program()?;
-    let limits = [args.limit, args.stl_limit.unwrap_or(if options.full { 60 } else { 3 })];
+    let limits = [args.limit, args.stl_limit.unwrap_or(if options.full { 60 } else { 5 })];
     let mut growth = Table::new(
         "The default recipe: growth over the last tenfold step",
         ["axis", "up to", "time", "memory", "hypotheses"],

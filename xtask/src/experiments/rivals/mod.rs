@@ -27,7 +27,7 @@ pub struct Args {
     /// The rivals to run [default: all]
     #[arg(long, value_delimiter = ',')]
     rivals: Vec<Rival>,
-    /// The numbers of training examples a concept to run on [default: 30,100,300, and 1000 with --full]
+    /// The numbers of training examples a concept to run on [default: 100,300, or 30,100,300,1000 with --full]
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     examples: Vec<u32>,
     /// The CPU seconds for one run of a rival [default: 60, or 1800 with --full]
@@ -150,10 +150,10 @@ pub fn run(args: &Args, options: &Options, report: &mut Report) -> anyhow::Resul
     }
     let (program, python) = (args.scale.program()?, args.python.clone().map_or_else(python::set_up, Ok));
     let rivals = if args.rivals.is_empty() { Rival::value_variants() } else { &args.rivals };
-    let usual = if options.full { &[30, 100, 300, 1000][..] } else { &[30, 100, 300] };
+    let usual = if options.full { &[30, 100, 300, 1000][..] } else { &[100, 300] };
     let sizes =
         if args.examples.is_empty() { usual } else { &args.examples }.iter().copied().sorted().dedup().collect_vec();
-    args.material.each(&[Domain::Cards], sizes[sizes.len() - 1] as usize, options, |name, source| {
+    args.material.each(&[Domain::FewCards], sizes[sizes.len() - 1] as usize, options, |name, source| {
         let mut ours = Entry::new(["SCALE", "units", "weights"]);
         let mut entries = rivals.iter().map(|rival| Entry::new(rival.about())).collect_vec();
         let mut depths = source.depths();

@@ -16,7 +16,7 @@ pub fn set_up() -> anyhow::Result<PathBuf> {
     if !python.is_file() || !fs::read(&installed).is_ok_and(|installed| installed == wanted) {
         eprintln!("Setting up the rivals' libraries in {}", folder.display());
         run("python3 -m venv", Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
-        let install = ["-m", "pip", "install", "--quiet", "--no-compile", "--requirement"];
+        let install = ["-m", "pip", "install", "--quiet", "--requirement"];
         run("pip install", Command::new(&python).args(install).arg(&requirements))?;
         fs::write(&installed, wanted)?;
     }

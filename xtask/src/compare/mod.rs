@@ -18,7 +18,7 @@ mod tables;
 pub use run::{Contender, Method, Run, Trial};
 pub use settings::{Recipe, Settings};
 pub use source::{Sets, Source};
-pub use tables::measures;
+pub use tables::{examples, measures};
 
 /// One contender's runs, a seed each.
 pub struct Entry {

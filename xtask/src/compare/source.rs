@@ -15,6 +15,8 @@ pub enum Source<'a> {
     Curriculum(&'a Curriculum, &'a Options),
     /// A folder with `train.jsonl` and `test.jsonl`, or one file of which a third is held out.
     Files(&'a Path),
+    /// A function that makes fresh examples from each seed.
+    Made(fn(u64) -> Data),
 }
 
 /// The examples of one seed.
@@ -42,7 +44,7 @@ impl Source<'_> {
         let read =
             |path: &Path| scale_io::jsonl::read(&[path]).map(|data| data.filter(|e, row| e.label(row).is_some()));
         let sets = match self {
-            Source::Curriculum(..) => {
+            Source::Curriculum(..) | Source::Made(_) => {
                 Sets { train: self.draw(seed, Split::Train)?, test: self.draw(seed, Split::Test)? }
             }
             Source::Files(path) if path.is_dir() => {
@@ -57,8 +59,13 @@ impl Source<'_> {
 
     /// New scenes and examples, with quantifiers declared.
     pub fn draw(self, seed: u64, split: Split) -> anyhow::Result<Data> {
-        let Source::Curriculum(curriculum, sizes) = self else { anyhow::bail!("a file has no fresh examples") };
-        Ok(curriculum.data(&Options { seed, split, quantifiers: true, ..sizes.clone() })?)
+        match self {
+            Source::Curriculum(curriculum, sizes) => {
+                Ok(curriculum.data(&Options { seed, split, quantifiers: true, ..sizes.clone() })?)
+            }
+            Source::Made(make) => Ok(make(2 * seed + u64::from(split == Split::Test))),
+            Source::Files(_) => anyhow::bail!("a file has no fresh examples"),
+        }
     }
 
     /// The layer of each concept in the teacher's own definitions, if those are known.

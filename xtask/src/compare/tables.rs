@@ -51,7 +51,11 @@ pub(super) fn show(comparison: &Comparison, report: &mut Report) {
         ));
     }
     let Some(default) = comparison.default_recipe().filter(|_| comparison.recipes.len() > 1) else { return };
-    report.table(examples(default, comparison.recipes.iter().filter(|entry| entry.name != default.name)));
+    report.table(examples(
+        "Examples to master the same concepts",
+        default,
+        comparison.recipes.iter().filter(|entry| entry.name != default.name),
+    ));
     report.text(
         "\"All\" is the stream's length, in examples a concept, when every concept that both master stays mastered; \
          \"median\" is that of the median concept. Scores are taken at 30, 100, 300, 1,000 and so on, and the default \
@@ -61,10 +65,9 @@ pub(super) fn show(comparison: &Comparison, report: &mut Report) {
 }
 
 /// How many examples the default recipe and each rival take to master the concepts that both master.
-fn examples<'a>(default: &Entry, rivals: impl Iterator<Item = &'a Entry>) -> Table {
+pub fn examples<'a>(title: &str, default: &Entry, rivals: impl Iterator<Item = &'a Entry>) -> Table {
     let columns = ["rival", "both master", "all: default", "all: rival", "median: default", "median: rival"];
-    let mut table =
-        Table::new("Examples to master the same concepts", columns.into_iter().chain(["median to learned"]));
+    let mut table = Table::new(title, columns.into_iter().chain(["median to learned"]));
     for rival in rivals {
         let figures = default.runs.iter().zip(&rival.runs).map(|(ours, theirs)| {
             let both = ours

@@ -72,7 +72,7 @@ impl Args {
             Source::Curriculum(curriculum, _) => {
                 names.filter(|name| curriculum.concept(name).is_some_and(|known| known.kind == Kind::Step)).collect()
             }
-            Source::Files(_) => {
+            Source::Files(_) | Source::Made(_) => {
                 let model = Model::learn(&train);
                 let used: Vec<_> = model.network().concepts.iter().flat_map(|user| user.definition.uses()).collect();
                 names.filter(|name| model.concept(name).is_some_and(|id| used.contains(&id))).collect()

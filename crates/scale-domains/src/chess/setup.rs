@@ -163,12 +163,17 @@ impl Setup {
             pick(&Color::ALL, rng),
             pawn.try_offset(-beside, 0).filter(|_| rng.random_bool(0.25)),
         );
-        match rng.random_range(0..10) {
+        match rng.random_range(0..11) {
             0..4 => setup.aim_through(pawn, pick(&DIRECTIONS[..2], rng), rng),
             4..6 => setup.aim_through(pawn, pick(&DIRECTIONS[2..], rng), rng),
             6 => setup.aim_through(taker.unwrap_or(pawn), pick(&DIRECTIONS, rng), rng),
             7 => setup.aim_through(start, pick(&DIRECTIONS, rng), rng),
-            8 => setup.put(King, defender, pawn.try_offset(pick(&[-1, 1], rng), forward)),
+            8..10 => {
+                // The pawn gives check, and a piece that is no pawn may be able to go to the square that it passed.
+                setup.put(King, defender, pawn.try_offset(pick(&[-1, 1], rng), forward));
+                let (piece, near) = pick(&[(Knight, get_knight_moves(passed)), (Queen, get_king_moves(passed))], rng);
+                setup.put(piece, defender, setup.free(near, rng).filter(|_| rng.random_bool(0.6)));
+            }
             _ => {}
         }
         setup.finish(12, rng)

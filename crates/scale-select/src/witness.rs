@@ -101,7 +101,8 @@ impl<'a> Witnesses<'a> {
     pub fn improved(&self, mut best: Conjunction) -> Conjunction {
         let mut at = 0;
         while at <= best.literals.len() {
-            let rest = self.without(&best, at);
+            // Adding comes first: an exchange may prune away a conjunction that lacked only one test.
+            let rest = self.without(&best, at.checked_sub(1).unwrap_or(best.literals.len()));
             let step = self.steps(&rest, 1).pop().filter(|step| step.0 > best.score + 1e-6);
             at += 1;
             if let Some((_, literal, _)) = step {

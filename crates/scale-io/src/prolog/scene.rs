@@ -11,6 +11,9 @@ use super::base::{Base, Table};
 /// Fills `scene` with the facts of `base`. Its objects are the atoms, and the numbers that name what examples are about.
 pub fn record(mut scene: SceneRecord, base: Base, examples: &[ExampleRecord], notes: &mut Vec<String>) -> SceneRecord {
     let tables = base.tables.iter().filter(|table| table.len > 0).collect_vec();
+    if tables.is_empty() {
+        notes.push(format!("{} has no facts", base.symbols.name(scene.name)));
+    }
     let mut widest = FxHashMap::<Symbol, usize>::default();
     for table in &tables {
         widest.entry(table.name).and_modify(|arity| *arity = table.arity.max(*arity)).or_insert(table.arity);

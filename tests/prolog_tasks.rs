@@ -56,7 +56,8 @@ fn labels(examples: &[(String, bool)]) -> Vec<bool> {
 
 #[test]
 fn rules_over_cars_hold_of_trains_that_were_not_seen() {
-    let rules: [fn([(bool, bool, usize); 3]) -> bool; 3] = [
+    type Cars = [(bool, bool, usize); 3];
+    let rules: [fn(Cars) -> bool; 3] = [
         |cars| cars.iter().any(|car| car.0 && car.1),
         |cars| cars.iter().any(|car| car.0 && car.2 >= 200),
         |cars| cars.iter().filter(|car| car.1).count() >= 2,

@@ -51,10 +51,9 @@ impl Deduction {
     pub(crate) fn clauses_beneath(&self, predicates: &Bits) -> impl Iterator<Item = usize> {
         let mut needed = Bits::from_rows(self.goals, predicates.ones());
         self.steps.iter().rev().filter_map(move |step| {
-            needed.get(step.goal).then(|| {
-                step.premises.iter().for_each(|&premise| needed.insert(premise));
-                step.clause
-            })
+            needed.get(step.goal).then_some(())?;
+            step.premises.iter().for_each(|&premise| needed.insert(premise));
+            Some(step.clause)
         })
     }
 }

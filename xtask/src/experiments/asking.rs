@@ -88,9 +88,10 @@ fn ask(curriculum: &Curriculum, sizes: scale_domains::Options, rounds: usize) ->
         run.curve.push((data.example_count() as f64 / concepts as f64, scores.mastered() as f64));
         run.missed = scores.0.keys().filter(|name| !scores.masters(name)).map(|name| name.to_string()).collect();
         eprintln!("{:.0} labels a concept: {} of {concepts} mastered", run.curve[rounds - left].0, scores.mastered());
-        if left > 0 {
-            let (started, spent) = (Instant::now(), data.example_count() + asker.declined.len());
-            let questions = asker.ask(&network, &data, (LAST * concepts).saturating_sub(spent) / left);
+        let spent = data.example_count() + asker.declined.len();
+        if let Some(count) = (LAST * concepts).saturating_sub(spent).checked_div(left) {
+            let started = Instant::now();
+            let questions = asker.ask(&network, &data, count);
             run.slowest = run.slowest.max(started.elapsed().div_duration_f64(learning));
             asker.declined.extend(answer(curriculum, &mut data, questions));
         }

@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use itertools::Itertools;
-use scale_core::{Column, Data, Name, Network, Number, Property, UNKNOWN};
+use scale_core::{Column, Data, Feature, Name, Network, Number, Property, UNKNOWN};
 
 use super::DefaultRecipe;
 use crate::Outcome;
@@ -35,7 +35,10 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, search: impl Fn(&DefaultRecipe
     let errors = |outcome: &Outcome| outcome.network.concepts.iter().map(|c| c.support.errors as usize).sum::<usize>();
     let inputs = |of: &Outcome| of.network.concepts.iter().flat_map(|c| c.definition.features()).count();
     let suffices = errors(&second) <= errors(&first) && inputs(&second) <= inputs(&first) + LONGER * uses;
-    if suffices && !second.stopped { second } else { first }
+    // Naming the objects one by one is a worse way to say the same as their numbers.
+    let is_name = |feature: &&Feature| matches!(feature, Feature::Is(Property::Identity(_), _));
+    let names = |of: &Outcome| of.network.concepts.iter().flat_map(|c| c.definition.features()).filter(is_name).count();
+    if suffices && names(&second) <= names(&first) && !second.stopped { second } else { first }
 }
 
 impl DefaultRecipe {

@@ -94,7 +94,7 @@ impl Asker {
         };
         let open =
             (0..offered.len()).map(|row| Opening { row, chance: chance(row), lead: answers[row].score }).collect();
-        Inquiry { id, probes: offered, open, committees, counts, urgency }
+        Inquiry { id, probes: offered, open, committees, counts, is_one_sided: counts.contains(&0.0), urgency }
     }
 }
 
@@ -141,6 +141,8 @@ struct Inquiry {
     committees: Vec<Committee>,
     /// The false and the true examples, counting those expected of the questions so far.
     counts: [f64; 2],
+    /// Whether its examples all have one label.
+    is_one_sided: bool,
     /// Its doubt, discounted by its depth.
     urgency: f64,
 }
@@ -154,7 +156,10 @@ impl Inquiry {
             let split: f64 = self.committees.iter().map(|committee| committee.split(row)).sum();
             (split + (chance * positive + (1.0 - chance) * negative) / (1.0 + lead as f64).sqrt()) * self.urgency
         };
-        self.open.iter().map(worth).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+        let (best, worth) = self.open.iter().map(worth).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        // Rivals that have seen one label may all look for the other in the wrong place, so every second question is left to chance.
+        let by_chance = self.is_one_sided && self.open.len().is_multiple_of(2);
+        Some((if by_chance { self.open.len() - 1 } else { best }, worth))
     }
 
     /// Chooses an opening, and supposes that its label is what most of the rivals say.

@@ -148,7 +148,7 @@ fn a_serial_number_beats_a_list_of_names() {
     let (mut data, mut scene) = (DataBuilder::new(), Scene::new("street"));
     for number in 0..30 {
         scene.object(format!("house{number}")).set("number", number).set("floors", number % 3);
-        (0..20).for_each(|_| _ = data.example("flooded", "street", [format!("house{number}")], number < 9));
+        (0..20).for_each(|_| data.example("flooded", "street", [format!("house{number}")], number < 9));
     }
     data.scene(scene);
     assert_eq!(learned(&data.finish().unwrap(), 1).concepts[0].definition.features().count(), 1);

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use bincode::config::Config;
+use bincode::config::standard;
+use bincode::error::DecodeError;
 use scale_core::Network;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +43,7 @@ impl ModelFile {
 
     /// The bytes of the file, or why there can be none.
     pub fn to_bytes(&self) -> Result<Vec<u8>, String> {
-        let contents = bincode::serde::encode_to_vec(self, config()).map_err(|cause| cause.to_string())?;
+        let contents = bincode::serde::encode_to_vec(self, standard()).map_err(|cause| cause.to_string())?;
         if contents.len() > LIMIT {
             return Err(format!("the model is larger than the limit of {} MiB", LIMIT >> 20));
         }
@@ -54,8 +55,13 @@ impl ModelFile {
     pub fn from_bytes(bytes: &[u8]) -> Result<ModelFile, String> {
         let damaged = |cause: &dyn std::fmt::Display| format!("the model is damaged: {cause}");
         let contents = contents(bytes)?;
-        let (model, length): (ModelFile, _) =
-            bincode::serde::borrow_decode_from_slice(contents, config()).map_err(|cause| damaged(&cause))?;
+        // Room for a text is taken before it is read, so a small file must not be able to claim a long one.
+        let decode = match contents.len() {
+            ..=0xffff => decode::<{ 8 << 16 }>,
+            0x10000..=0x3f_ffff => decode::<{ 8 << 22 }>,
+            _ => decode::<{ 8 * LIMIT }>,
+        };
+        let (model, length) = decode(contents).map_err(|cause| damaged(&cause))?;
         if length != contents.len() {
             return Err(damaged(&"bytes follow its end"));
         }
@@ -65,8 +71,8 @@ impl ModelFile {
 }
 
 /// The limit counts each number at its size in memory, which is up to eight times its size in the file.
-fn config() -> impl Config {
-    bincode::config::standard().with_limit::<{ 8 * LIMIT }>()
+fn decode<const MOST: usize>(contents: &[u8]) -> Result<(ModelFile, usize), DecodeError> {
+    bincode::serde::borrow_decode_from_slice(contents, standard().with_limit::<MOST>())
 }
 
 fn contents(bytes: &[u8]) -> Result<&[u8], String> {
@@ -84,5 +90,19 @@ fn contents(bytes: &[u8]) -> Result<&[u8], String> {
         Err("the model is damaged: its checksum does not match".into())
     } else {
         Ok(contents)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_file_gets_no_room_for_a_long_text() {
+        // One concept, whose name is said to take 2³⁰ bytes.
+        let contents = [1, 252, 0, 0, 0, 64];
+        let fields = [VERSION, contents.len() as u32, crc32fast::hash(&contents)].map(u32::to_le_bytes);
+        let refusal = ModelFile::from_bytes(&[MAGIC, fields.as_flattened(), &contents].concat()).unwrap_err();
+        assert_eq!(refusal, format!("the model is damaged: {}", DecodeError::LimitExceeded));
     }
 }

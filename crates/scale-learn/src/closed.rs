@@ -58,9 +58,7 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, tightest: Tightest) -> Outcome
     for round in 1..=ROUNDS {
         let mut all = data.clone();
         concepts.iter().for_each(|concept| all.concepts[concept.place] = concept.examples.clone());
-        let time_limit = recipe.control.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        let control = Control { time_limit, ..recipe.control.clone() };
-        let outcome = DefaultRecipe { closed_world: false, control, ..recipe.clone() }.run(&all);
+        let outcome = DefaultRecipe { closed_world: false, ..recipe.after(started) }.run(&all);
         work += outcome.work;
         // A round that was cut short knows less than the one before it.
         if let (true, Some((earlier, _))) = (outcome.stopped, &mut last) {

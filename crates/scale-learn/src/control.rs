@@ -19,6 +19,11 @@ pub struct Control {
 }
 
 impl Control {
+    /// The same hold, with only the time that is left of a run that began at `started`.
+    pub(crate) fn after(&self, started: Instant) -> Control {
+        Control { time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())), ..self.clone() }
+    }
+
     /// Whether a run that began at `started` should end now.
     pub fn expired(&self, started: Instant) -> bool {
         self.stop.load(Ordering::Relaxed) || self.time_limit.is_some_and(|limit| started.elapsed() >= limit)

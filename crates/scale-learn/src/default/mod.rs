@@ -28,6 +28,8 @@ mod tighten;
 mod triage;
 mod widths;
 
+use std::time::Instant;
+
 use scale_core::{Data, Examples, Learner, Network};
 
 use crate::{Control, Outcome};
@@ -48,6 +50,11 @@ pub struct DefaultRecipe {
 }
 
 impl DefaultRecipe {
+    /// The same recipe, for a further search within a run that began at `started`.
+    pub(crate) fn after(&self, started: Instant) -> DefaultRecipe {
+        DefaultRecipe { control: self.control.after(started), ..self.clone() }
+    }
+
     /// Learns, and says what it cost and what the user should look at. Examples without a label are passed over.
     pub fn run(&self, data: &Data) -> Outcome {
         let labelled = |examples: &Examples, row: usize| examples.labels[row] != Examples::UNLABELLED;

@@ -41,15 +41,6 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, search: impl Fn(&DefaultRecipe
     if suffices && names(&second) <= names(&first) && !second.stopped { second } else { first }
 }
 
-impl DefaultRecipe {
-    /// The same recipe, with only the time that is left of a run that began at `started`.
-    pub(super) fn after(&self, started: Instant) -> DefaultRecipe {
-        let mut later = self.clone();
-        later.control.time_limit = self.control.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        later
-    }
-}
-
 /// Whether it gives many objects a whole number each, and no two the same.
 fn is_serial(column: &Column) -> bool {
     let numbers = column.number_codes();

@@ -64,10 +64,8 @@ pub fn learn(recipe: &DefaultRecipe, data: &Data, small: impl Fn(&DefaultRecipe,
     }
     let needed = network.beneath(network.ids().filter(|&id| id.index() < earlier || !network[id].invented));
     let network = network.select(&needed.expect("drafts prevent cycles").into_iter().sorted().collect_vec());
-    let time_limit = recipe.control.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-    let control = Control { time_limit, ..recipe.control.clone() };
     let rest = data.filter(|examples, _| !kept.contains(&&examples.name));
-    let mut outcome = small(&DefaultRecipe { from: Some(network), control, ..recipe.clone() }, &rest);
+    let mut outcome = small(&DefaultRecipe { from: Some(network), ..recipe.after(started) }, &rest);
     outcome.work += work;
     outcome.findings.extend(findings);
     outcome

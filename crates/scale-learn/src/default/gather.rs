@@ -42,9 +42,7 @@ impl Target<'_> {
         if self.read[level as usize].is_none() {
             proposals.extend(self.vocabulary.proposals(level));
             proposals.extend(knowledge.facts.iter().flat_map(|fact| fact.proposals(world, &tuples, level)));
-            // In a lone scene, such as a table, an answer must not depend on which other rows share the file.
-            let sweeps = world.scene_count() > 1 || world.relations().is_empty() && tuples.arity() > 1;
-            if level > Level::Direct && sweeps && *blocks <= most {
+            if level > Level::Direct && knowledge.may_sweep(&tuples) && *blocks <= most {
                 proposals
                     .extend(knowledge.kinds.iter().flat_map(|kind| kind.proposals(world, &self.vocabulary, level)));
             }

@@ -209,6 +209,12 @@ impl<'w> Knowledge<'w> {
         (0..concept.arity()).tuple_combinations().filter(|pair| alike(pair)).collect()
     }
 
+    /// Whether a new variable beside `tuples` may range over the objects that no fact ties to them. In a lone scene, such
+    /// as a table, an answer must not depend on which other rows share the file.
+    pub fn may_sweep(&self, tuples: &Tuples) -> bool {
+        self.world.scene_count() > 1 || self.world.relations().is_empty() && tuples.arity() > 1
+    }
+
     /// Whether a quantifier is worth offering on `tuples`, whose sweep would take `blocks`, of at most `most` allowed.
     pub fn affordable(&self, quantified: &Quantified, tuples: &Tuples, blocks: usize, most: usize) -> bool {
         let body = quantified.opened(tuples.arity());

@@ -69,9 +69,8 @@ impl<'a> Scope<'a> {
             predicate.concept().is_none_or(|used| !above.contains(&used) && knowledge.inventors.get(&used) != Some(&id))
         };
         let unlinked = knowledge.offers.iter().enumerate().filter(|(at, _)| !knowledge.links.has_offer(*at));
-        // In a lone scene, an object that no fact ties to the arguments is the same for every example.
         let is_small = Sweep::size(world, tuples) <= SCENE_WORDS * tuples.len();
-        let sweeps = is_small && (world.scene_count() > 1 || world.relations().is_empty() && tuples.arity() > 1);
+        let sweeps = is_small && knowledge.may_sweep(tuples);
         let kind = |kind: &'a Kind| {
             let members: Vec<u32> = world.members(&kind.domain).ones().map(|object| object as u32).collect();
             (kind, Arc::new(Sort::of(world, &members)))

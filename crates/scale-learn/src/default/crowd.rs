@@ -3,7 +3,7 @@
 use super::schedule::{INVENTORS, Run, STRICT, is_sure};
 use super::target::{Effort, Target};
 
-/// The same in a crowd, where errors that come from below are common and searching all that wait is dear.
+/// As [`STRICT`], but in a crowd, where errors that come from below are common and searching all that wait is dear.
 pub const LENIENT: usize = 12;
 /// In a crowd, a draft that this many searches have not bettered is unlikely to be bettered by waiting.
 const PATIENCE: u32 = 4;

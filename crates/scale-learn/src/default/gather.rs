@@ -71,7 +71,7 @@ impl Target<'_> {
         let settled = self.stage != Stage::Waiting && short && self.examples.len() >= AMPLE;
         let own = self.draft.features().map(|feature| knowledge.nesting(feature)).max().unwrap_or(0);
         let deepest = if settled { own + 1 } else { u32::MAX };
-        if !self.exact_only && effort > Effort::Quantified {
+        if effort > Effort::Quantified {
             proposals
                 .splice(..0, self.deferred.extract_if(.., |deferred| deferred.0 == level).map(|deferred| deferred.1));
         }

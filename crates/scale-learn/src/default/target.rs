@@ -121,7 +121,7 @@ pub struct Target<'d> {
     /// How often its errors have had the concepts beneath it reviewed.
     pub complaints: u32,
     /// Whether the current search wants only what fits every example.
-    pub exact_only: bool,
+    exact_only: bool,
     /// Whether, when it began, wrong labels alone explained the errors of the draft.
     pub explained: bool,
     /// The share of labels that were then taken to be wrong.

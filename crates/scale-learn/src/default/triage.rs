@@ -34,7 +34,10 @@ impl Triage {
     /// Whether a feature looks like part of a definition that fits all but this share of wrong labels. With no share, whether it varies at all.
     pub fn admits(&mut self, knowledge: &Knowledge, feature: &Feature, wrong: Option<f64>) -> bool {
         let column = knowledge.columns(&mut self.frame).column(feature);
-        wrong.map_or((1..column.len()).contains(&column.count()), |wrong| tells(&column, &self.labels, wrong))
+        match wrong {
+            Some(wrong) => tells(&column, &self.labels, wrong),
+            None => (1..column.len()).contains(&column.count()),
+        }
     }
 }
 
